@@ -1,0 +1,6 @@
+"""`python -m goengine`."""
+
+from goengine.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Points, the board, the rules, a game's history and its score."""

@@ -1,0 +1,44 @@
+"""The `goengine` command."""
+
+import importlib
+import sys
+
+import click
+
+from goengine import __version__
+from goengine.errors import GoError
+
+# Each is the command of that name in the module of that name, imported only when it is wanted.
+COMMANDS = ("gtp", "analyze", "score", "match", "bench", "warmup", "networks")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(importlib.import_module(f"goengine.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A GUI starts the engine on a pipe, often with no command; a person at a terminal wants the help.
+        names_no_command = not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version"))
+        if names_no_command and (args or not sys.stdin.isatty()):
+            args = ["gtp", *args]
+        return super().parse_args(ctx, args or ["--help"])
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except GoError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly on this one.
+        except OSError as error:
+            cause = error.strerror or str(error)
+            raise click.ClickException(f"{error.filename}: {cause}" if error.filename else cause) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, message="goengine %(version)s")
+def main() -> None:
+    """A Go engine for plain CPUs. On a pipe and with no command, it speaks GTP."""

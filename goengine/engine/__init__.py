@@ -1,0 +1,1 @@
+"""A player: it chooses a move, passes, resigns and judges dead stones."""

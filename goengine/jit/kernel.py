@@ -1,0 +1,45 @@
+"""The decorators that compile a function to machine code.
+
+A kernel runs outside the GIL, allocates nothing on the heap and checks no bounds (NUMBA_BOUNDSCHECK=1 turns the checks
+on). It must not call itself: a recursive kernel crashes when it is loaded from the cache.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
+
+import numpy.typing as npt
+from numba import njit, types
+
+from goengine.jit.cache import KernelCache
+
+Array: TypeAlias = npt.NDArray[Any]
+Record: TypeAlias = Any  # One element of a structured array. Kernels get it by reference, and its fields by name.
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def _widen(kind: Any) -> Any:
+    kind = types.unliteral(kind)
+    if isinstance(kind, types.Integer):
+        return types.int64
+    return types.float64 if isinstance(kind, types.Float) else kind
+
+
+def _compile(function: _Function, **options: bool) -> _Function:
+    dispatcher = njit(function, nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)
+    # numba would compile a callee again for every constant and every width of number that it is called with.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, keywords: resolve(tuple(map(_widen, args)), keywords)
+    if function.__module__.startswith("goengine."):
+        dispatcher._cache = KernelCache(function.__module__, function.__name__)
+    return dispatcher
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function, on its first call."""
+    return _compile(function)
+
+
+def inline(function: _Function) -> _Function:
+    """Compile a small function into each kernel that calls it."""
+    return _compile(function, forceinline=True)

@@ -1,0 +1,1 @@
+"""A game's analysis, and the forms in which it is shown."""

@@ -1,0 +1,1 @@
+"""Monte Carlo tree search: one tree, a selection rule and an evaluator."""

@@ -1,0 +1,61 @@
+"""What a search reports, and what it can be told to leave out."""
+
+from dataclasses import dataclass
+
+from goengine.board.points import Colour
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A move that the search tried. Values are from the view of the player who would make it."""
+
+    vertex: str
+    visits: int
+    winrate: float  # from 0 to 1, a draw counting a half
+    score_lead: float
+    score_stdev: float
+    prior: float
+    lcb: float  # a lower confidence bound on the win rate
+    pv: tuple[str, ...]  # the expected line, starting with this move
+    pv_visits: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The state of a search. Values are from the view of `colour`, the player to move."""
+
+    colour: Colour
+    visits: int
+    winrate: float
+    score_lead: float
+    score_stdev: float
+    candidates: tuple[Candidate, ...]  # best first, and never empty; after one visit, the policy's first choice
+    ownership: tuple[float, ...]  # from -1 to 1 for each point, top row first and left to right
+
+    @property
+    def best(self) -> Candidate:
+        return self.candidates[0]
+
+
+@dataclass(frozen=True)
+class Avoid:
+    """Moves that `colour` may not try in the first `depth` moves of the search. To allow some, avoid all the rest."""
+
+    colour: Colour
+    vertices: frozenset[str]
+    depth: int = 1
+
+
+@dataclass(frozen=True)
+class RawEvaluation:
+    """A network's opinion of a position, without search, from the view of `colour`, the player to move."""
+
+    colour: Colour
+    win: float
+    loss: float
+    no_result: float
+    score_lead: float
+    score_mean: float  # the margin that the network expects its own play to reach
+    score_stdev: float
+    policy: dict[str, float]  # by vertex, for legal moves only, "pass" included
+    ownership: tuple[float, ...]
