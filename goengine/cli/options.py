@@ -1,0 +1,170 @@
+"""The options that several commands share. The command line beats GOENGINE_* variables, which beat --config."""
+
+import functools
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from goengine.board.rules import RULE_SETS, Rules, parse_rules
+from goengine.cli.config import read_config
+from goengine.errors import GoError
+
+if TYPE_CHECKING:
+    from goengine.engine.engine import Engine
+
+PRESETS = ("zero", "uct")
+
+_Command = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    """What the user asked for. None leaves the choice to the engine, or for `rules` to the game."""
+
+    network: str | None = None
+    preset: str | None = None
+    threads: int | None = None
+    visits: int | None = None
+    seconds: float | None = None
+    memory: int | None = None
+    rules: Rules | None = None
+    seed: int | None = None
+    settings: Mapping[str, float | str] = field(default_factory=dict)
+
+    def new_engine(self, **overrides: Any) -> "Engine":
+        """Return an engine with these options. `overrides` are arguments of `Engine`."""
+        from goengine.engine.engine import Engine
+
+        arguments = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "rules"}
+        return Engine(**arguments | overrides)
+
+
+class _Number(click.ParamType):  # type: ignore[type-arg]
+    name = "number"
+
+    def __init__(self, kind: type[int] | type[float], least: float, most: float) -> None:
+        self._kind, self._least, self._most = kind, least, most
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        with suppress(ValueError):
+            if self._least <= (number := self._kind(value)) <= self._most:
+                return number
+        noun = "a whole number" if self._kind is int else "a number"
+        self.fail(f"{value!r} is not {noun} from {self._least} to {self._most}", param, ctx)
+
+
+class _Rules(click.ParamType):  # type: ignore[type-arg]
+    name = "rules"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Rules:
+        try:
+            return value if isinstance(value, Rules) else parse_rules(value)
+        except GoError as error:
+            self.fail(str(error), param, ctx)
+
+
+# By long name: the type, the placeholder in the help, and the help.
+_Table = dict[str, tuple[Any, str | None, str]]
+_SEARCH: _Table = {
+    "network": (click.STRING, "NAME|PATH", "A network file, or the name of a downloaded one."),
+    "preset": (
+        click.Choice(PRESETS, case_sensitive=False),
+        None,
+        "The kind of search.  [default: zero with a network, else uct]",
+    ),
+    "threads": (_Number(int, 1, 1024), "N", "Search threads.  [default: the cores available]"),
+    "visits": (_Number(int, 1, 2**31 - 1), "N", "Stop each search after this many visits."),
+    "seconds": (_Number(float, 0.001, 10**6), "S", "Stop each search after this long."),
+    "memory": (_Number(int, 1, 2**20), "MB", "The most that the search tree and the cache may take."),
+    "rules": (_Rules(), "NAME", f"One of {', '.join(RULE_SETS)}."),
+    "seed": (_Number(int, 0, 2**63 - 1), "N", "With one thread and --visits, the same seed gives the same result."),
+}
+_PLAY: _Table = {
+    "no-resign": (click.BOOL, None, "Play every game to the end."),
+    "lag": (_Number(float, 0, 600), "S", "Time allowed for each move to reach the clock.  [default: 0.1]"),
+    "name": (click.STRING, "TEXT", "The reply to GTP's `name`."),
+    "report-version": (click.STRING, "TEXT", "The reply to GTP's `version`."),
+    "log": (click.STRING, "FILE", "Append every command and reply to this file."),
+}
+
+
+def search_options(command: _Command) -> _Command:
+    """Add the search options to a command, which receives them as `options: SearchOptions`."""
+
+    @functools.wraps(command)
+    def collect(*args: Any, config: Mapping[str, float | str], assignments: Iterable[str], **values: Any) -> Any:
+        settings = {**config, **_split(os.environ.get("GOENGINE_SET", "").split()), **_split(assignments)}
+        options = SearchOptions(**{name: values.pop(name) for name in _SEARCH}, settings=settings)
+        return command(*args, options=options, **values)
+
+    with_config = click.option(
+        "--config",
+        metavar="FILE",
+        envvar="GOENGINE_CONFIG",
+        is_eager=True,
+        callback=_load_config,
+        help="A TOML file of defaults for these options.",
+    )
+    with_set = click.option(
+        "--set", "assignments", metavar="KEY=VALUE", multiple=True, help="Change a search parameter. May be repeated."
+    )
+    return _add(_SEARCH, with_set(with_config(collect)))
+
+
+def play_options(command: _Command) -> _Command:
+    """Add the options of a command that plays games. It receives each under its own name."""
+    return _add(_PLAY, command)
+
+
+def _add(table: _Table, command: _Command) -> _Command:
+    for name, (kind, metavar, text) in reversed(table.items()):
+        variable = f"GOENGINE_{name.upper().replace('-', '_')}"
+        form = {"is_flag": True} if kind is click.BOOL else {"type": kind, "metavar": metavar}
+        command = click.option(f"--{name}", envvar=variable, help=text, **form)(command)
+    return command
+
+
+def _split(assignments: Iterable[str]) -> dict[str, str]:
+    settings = {}
+    for assignment in assignments:
+        key, _, value = (part.strip() for part in assignment.partition("="))
+        if not key or not value:
+            raise GoError(f"--set and GOENGINE_SET take KEY=VALUE, not {assignment!r}")
+        settings[key] = value
+    return settings
+
+
+def _load_config(ctx: click.Context, _: click.Parameter, name: str | None) -> dict[str, float | str]:
+    """Make a file's values the defaults of the other options, and return its search parameters."""
+    if name is None:
+        return {}
+    path, table = Path(os.path.expanduser(name)), _SEARCH | _PLAY
+    values = read_config(path, [*table, "set"])
+    settings = values.pop("set", {})
+    if not isinstance(settings, dict) or not all(type(value) in (int, float, str) for value in settings.values()):
+        raise GoError(f"{path}: set must be a table of numbers, written [set] and then KEY = VALUE lines")
+    defaults = {key.replace("-", "_"): _convert(path, key, value, table[key][0]) for key, value in values.items()}
+    ctx.default_map = {**(ctx.default_map or {}), **defaults}
+    return settings
+
+
+def _convert(path: Path, key: str, value: object, kind: Any) -> object:
+    if isinstance(value, dict | list) or (isinstance(value, bool) and kind is not click.BOOL):
+        raise GoError(f"{path}: {key} takes one {'truth value' if kind is click.BOOL else 'number or string'}")
+    if kind is click.STRING and not (isinstance(value, str) and value.isprintable()):
+        raise GoError(f"{path}: {key} must be text in quotes; use single quotes if it has backslashes")
+    text = str(value)
+    if key in ("network", "log"):
+        # A GUI chooses the working directory, so a relative path starts at the file. A network may also be a name.
+        beside = path.parent / os.path.expanduser(text)
+        if key == "log" or os.path.isfile(beside) or Path(text).name != text:
+            return str(beside)
+    try:
+        return kind.convert(text, None, None)
+    except click.BadParameter as error:
+        raise GoError(f"{path}: {key}: {error.message}") from error
