@@ -1,0 +1,108 @@
+"""One game as a file tells it. The board, and so numba, is loaded only when the game is replayed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from goengine.board.points import Colour
+from goengine.board.rules import DEFAULT_RULES, Rules, Scoring
+from goengine.errors import GoError, IllegalMove
+from goengine.records.syntax import parse_tree
+from goengine.records.tree import Node
+
+if TYPE_CHECKING:
+    from goengine.board.game import Game
+
+
+class RecordedMove(NamedTuple):
+    colour: Colour
+    vertex: str  # "D4" or "pass"; or, if the file names no point of the board, what it says in square brackets
+
+
+class RecordedSetup(NamedTuple):
+    black: tuple[str, ...]
+    white: tuple[str, ...]
+    empty: tuple[str, ...]
+    to_move: Colour | None
+
+
+@dataclass(frozen=True)
+class Record:
+    width: int
+    height: int
+    komi: float | None  # in points
+    rules: Rules | None
+    handicap: int  # as the file states it
+    moves: list[RecordedMove]  # the main line, not yet checked against the rules
+    setups: dict[int, RecordedSetup]  # by the number of moves before them
+    info: dict[str, str]  # game facts by SGF name, such as "PB", each a printable line
+    notes: list[str]  # what was assumed or repaired, a sentence each
+    sgf: str  # the game's own text, or its translation into SGF
+
+    def tree(self) -> Node:
+        """Return a new copy of the whole game tree, with its comments and variations."""
+        return parse_tree(self.sgf)[0]
+
+    @property
+    def handicap_stones(self) -> int:
+        """The handicap that is really on the board, by set-up or as a run of moves by Black."""
+        setup = self.setups.get(0, RecordedSetup((), (), (), None))
+        run = sum(move.vertex != "pass" for move in takewhile(lambda move: move.colour == Colour.BLACK, self.moves))
+        if self.handicap >= 2:
+            stones = min(self.handicap, len(setup.black) + run)
+        else:
+            stones = len(setup.black) if self.moves and not run and not setup.white and len(setup.black) <= 9 else 0
+        return stones if stones >= 2 else 0
+
+    def game(self, before_move: int | None = None, rules: Rules | None = None) -> "Game":
+        """Return the position before a move, counted from 1, or else the last one.
+
+        `rules` override the record's. Raise GoError, naming the move, if one that is needed cannot be placed.
+        """
+        if before_move is not None and before_move < 1:
+            raise GoError("moves are counted from 1")
+        for played, game in enumerate(self.replay(rules)):
+            if played + 1 == before_move and played < len(self.moves):
+                if game.to_move != self.moves[played].colour:
+                    game.set_up(to_move=self.moves[played].colour)
+                break
+        return game
+
+    def replay(self, rules: Rules | None = None) -> Iterator["Game"]:
+        """Yield one Game, changed in place, before each move and after the last. Raise as `game` does.
+
+        A move is accepted if any rule set allows it, since a record's RU is often only an editor's default.
+        """
+        from goengine.board.game import DEFAULT_KOMI, Game
+
+        rules, handicap = rules or self.rules or DEFAULT_RULES, self.handicap_stones
+        usual_komi = 0.5 if handicap else 6.5 if rules.scoring == Scoring.TERRITORY else DEFAULT_KOMI
+        game = Game((self.width, self.height), usual_komi if self.komi is None else self.komi, rules)
+        if handicap:
+            game.handicap = handicap
+        for played, move in enumerate(self.moves):
+            self._set_up(game, played, move.colour)
+            yield game
+            if move.vertex.startswith("["):
+                place = f"{move.colour.name.title()} {move.vertex}"
+                raise IllegalMove(f"move {played + 1}: {place} is off the {self.width}x{self.height} board")
+            game.rules = DEFAULT_RULES
+            try:
+                game.play(*move)
+            except IllegalMove as error:
+                raise IllegalMove(f"move {played + 1}: {error}") from error
+            finally:
+                game.rules = rules
+        self._set_up(game, len(self.moves), None)
+        yield game
+
+    def _set_up(self, game: "Game", played: int, next_colour: Colour | None) -> None:
+        black, white, empty, stated = self.setups.get(played, ((), (), (), None))
+        to_move = next_colour or stated or (Colour.WHITE if not played and self.handicap_stones else game.to_move)
+        # A set-up makes the game forget its kos, so PL alone is obeyed only where no move says whose turn it is.
+        if black or white or empty or (to_move != game.to_move and not (played and next_colour)):
+            try:
+                game.set_up(black, white, empty, to_move)
+            except GoError as error:
+                raise GoError(f"before move {played + 1}: {error}") from error
