@@ -1,0 +1,135 @@
+"""Jobs in child processes. They are spawned, never forked, and end when their parent does, even if it is killed."""
+
+import _thread
+import multiprocessing
+import queue
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from multiprocessing.connection import Connection, wait
+from typing import Any, TypeVar
+
+from goengine.errors import GoError
+from goengine.jobs.worker import Worker
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_CLOSING_SECONDS = 15  # A child that takes longer to close its worker is killed.
+
+
+class ProcessExecutor:
+    """Runs jobs in up to `places` children, each started when it is first needed."""
+
+    def __init__(self, places: int) -> None:
+        self._places = places
+
+    def run(self, worker: Worker[Job, Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
+        children: list[_Child] = []
+        try:
+            for job in jobs:
+                if len(children) < self._places:
+                    children.append(_Child(worker))
+                next(child for child in children if not child.busy).give(job)
+                if sum(child.busy for child in children) == self._places:
+                    yield _next_result(children)
+            while any(child.busy for child in children):
+                yield _next_result(children)
+        finally:
+            for child in children:
+                child.jobs.close()
+                child.results.close()
+            deadline = time.monotonic() + _CLOSING_SECONDS
+            for child in children:
+                child.process.join(max(deadline - time.monotonic(), 0))
+                child.process.kill()
+                child.process.join()
+
+
+class _Child:
+    def __init__(self, worker: Worker[Any, Any]) -> None:
+        context = multiprocessing.get_context("spawn")
+        their_jobs, self.jobs = context.Pipe(duplex=False)
+        self.results, their_results = context.Pipe(duplex=False)
+        self.process = context.Process(target=_serve, args=(worker, their_jobs, their_results))
+        self.busy = False
+        with their_jobs, their_results, _ctrl_c_ignored():
+            self.process.start()
+
+    def give(self, job: object) -> None:
+        self.busy = True
+        with suppress(OSError):  # `take` reports a dead child.
+            self.jobs.send(job)
+
+    def take(self) -> Any:
+        try:
+            result, error = self.results.recv()
+        except (EOFError, OSError):
+            self.process.join(_CLOSING_SECONDS)
+            raise GoError(f"a worker process ended unexpectedly, with status {self.process.exitcode}") from None
+        self.busy = False
+        if error:
+            raise error
+        return result
+
+
+def _next_result(children: list[_Child]) -> Any:
+    ready = wait([child.results for child in children if child.busy])
+    return next(child for child in children if child.results in ready).take()
+
+
+@contextmanager
+def _ctrl_c_ignored() -> Iterator[None]:
+    """A child inherits this, and so prints no traceback if Ctrl-C comes while it is still importing."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _serve(worker: Worker[Any, Any], jobs: Connection, results: Connection) -> None:
+    """A child's whole life. The end of its pipe of jobs tells it to stop."""
+    inbox: queue.SimpleQueue[list[Any]] = queue.SimpleQueue()  # An empty list marks the end.
+    interruptible = True
+
+    def listen() -> None:
+        try:
+            with suppress(EOFError, OSError):
+                while True:
+                    inbox.put([jobs.recv()])
+        finally:
+            _thread.interrupt_main(signal.SIGTERM)
+            inbox.put([])
+
+    def stop(*_: object) -> None:
+        nonlocal interruptible
+        if interruptible:
+            interruptible = False
+            raise KeyboardInterrupt
+
+    # The terminal signals the parent too, which decides. Programs that a job starts would inherit SIG_IGN.
+    for name in {"SIGINT", "SIGHUP"} & signal.Signals.__members__.keys():
+        signal.signal(signal.Signals[name], lambda *_: None)
+    with closing(worker), suppress(KeyboardInterrupt, BrokenPipeError):
+        try:
+            signal.signal(signal.SIGTERM, stop)
+            threading.Thread(target=listen, daemon=True).start()
+            while message := inbox.get():
+                results.send(_attempt(worker, message[0]))
+        finally:
+            interruptible = False
+
+
+def _attempt(worker: Worker[Any, Any], job: object) -> tuple[object, Exception | None]:
+    try:
+        return worker(job), None
+    except Exception as error:
+        error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+        return None, error
