@@ -1,0 +1,43 @@
+"""What decides how a game is played."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from goengine.arena.client import split_command
+from goengine.arena.clock import TimeControl
+from goengine.board.game import Game
+from goengine.board.rules import Rules
+
+SIDES = ("A", "B")
+
+
+@dataclass(frozen=True)
+class Settings:
+    commands: tuple[str, str]  # A's and B's
+    size: int = 19
+    komi: float = 7.5
+    rules: Rules | None = None  # None: the engines are told nothing, and the default rules judge.
+    referee: str | None = None
+    time: TimeControl | None = None
+    move_timeout: float = 600
+
+    def __post_init__(self) -> None:
+        # Find a bad size, komi or command before anything is started.
+        self.new_game()
+        self.to_json()
+
+    def new_game(self) -> Game:
+        return Game(self.size, self.komi, self.rules)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the settings under the names of their options."""
+        return {
+            "engine A": split_command(self.commands[0]),
+            "engine B": split_command(self.commands[1]),
+            "--size": self.size,
+            "--komi": self.komi,
+            "--rules": self.rules.to_json() if self.rules else None,
+            "--referee": split_command(self.referee) if self.referee else None,
+            "--time": str(self.time) if self.time else None,
+            "--move-timeout": self.move_timeout,
+        }
