@@ -22,7 +22,7 @@ def read_config(path: Path, keys: Collection[str]) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise GoError(f"{path}: {error}") from error
     version = table.pop("version", FORMAT_VERSION)
-    if type(version) is not int or version != FORMAT_VERSION:
+    if str(version) != str(FORMAT_VERSION):
         raise GoError(f"{path}: format version {version!r} is not supported; this goengine reads {FORMAT_VERSION}")
     values = {}
     for written, value in table.items():

@@ -156,7 +156,7 @@ def _load_config(ctx: click.Context, _: click.Parameter, name: str | None) -> di
 def _convert(path: Path, key: str, value: object, kind: Any) -> object:
     if isinstance(value, dict | list) or (isinstance(value, bool) and kind is not click.BOOL):
         raise GoError(f"{path}: {key} takes one {'truth value' if kind is click.BOOL else 'number or string'}")
-    if kind is click.STRING and not (isinstance(value, str) and value.isprintable()):
+    if kind is click.STRING and (not isinstance(value, str) or min(value, default=" ") < " "):
         raise GoError(f"{path}: {key} must be text in quotes; use single quotes if it has backslashes")
     text = str(value)
     if key in ("network", "log"):
