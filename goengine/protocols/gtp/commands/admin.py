@@ -1,0 +1,46 @@
+"""The handshake, and other commands about the program itself. None waits for the engine."""
+
+import time
+
+from goengine.protocols.gtp.registry import COMMANDS, command
+from goengine.protocols.gtp.session import Session
+
+
+@command("protocol_version")
+def protocol_version(session: Session) -> str:
+    return "2"
+
+
+@command("name")
+def name(session: Session) -> str:
+    return " ".join(session.name.split())
+
+
+@command("version")
+def version(session: Session) -> str:
+    return " ".join(session.version.split())
+
+
+@command("known_command")
+def known_command(session: Session, *words: str) -> str:
+    return "true" if " ".join(words) in COMMANDS else "false"
+
+
+@command("list_commands")
+def list_commands(session: Session) -> str:
+    return "\n".join(COMMANDS)
+
+
+@command("quit")
+def end_session(session: Session) -> None:
+    session.has_quit = True
+
+
+@command("cputime")
+def cputime(session: Session) -> str:
+    return f"{time.process_time():.3f}"
+
+
+@command("stop", "gogui-interrupt")
+def acknowledge(session: Session) -> None:
+    """Any line ends an analysis, so `stop` works by arriving. The other says that `# interrupt` is understood."""

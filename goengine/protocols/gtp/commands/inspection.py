@@ -1,0 +1,48 @@
+"""Commands that show what the engine sees without searching: the network's output and its input features."""
+
+from goengine.protocols.gtp.registry import command
+from goengine.protocols.gtp.reports import raw_report
+from goengine.protocols.gtp.session import Session
+from goengine.protocols.gtp.syntax import BadSyntax, Vertex, parse_colour
+
+_SYMMETRIES = {"all": range(8)} | {str(symmetry): range(symmetry, symmetry + 1) for symmetry in range(8)}
+
+
+@command("kata-raw-nn")
+def raw_nn(session: Session, *words: str) -> str:
+    """Takes [COLOUR] SYMMETRY."""
+    if not 1 <= len(words) <= 2 or words[-1].lower() not in _SYMMETRIES:
+        raise BadSyntax
+    colour, game = parse_colour(words[0]) if len(words) == 2 else None, session.game
+    return "\n".join(
+        raw_report(session.engine.evaluate(game, colour, symmetry), symmetry, game.vertices(), game.width)
+        for symmetry in _SYMMETRIES[words[-1].lower()]
+    ).rstrip()
+
+
+@command("goengine-ladder")
+def ladder(session: Session, vertex: Vertex) -> str:
+    game = session.game
+    from goengine.features.inspect import read_ladder
+
+    captured, line = read_ladder(game, vertex)
+    return " ".join(["captured" if captured else "escapes", *(f"{move.colour.letter} {move.vertex}" for move in line)])
+
+
+@command("goengine-liberties")
+def liberties(session: Session) -> str:
+    """Draw the board with each stone's count of liberties."""
+    game = session.game
+    from goengine.features.inspect import liberty_counts
+
+    counts = liberty_counts(game)
+    cells = [f"{counts.get(vertex, '.'):>2}" for vertex in game.vertices()]
+    return "".join("\n" + " ".join(cells[start : start + game.width]) for start in range(0, len(cells), game.width))
+
+
+@command("goengine-nakade")
+def nakade(session: Session) -> str:
+    game = session.game
+    from goengine.features.inspect import vital_points
+
+    return " ".join(vital_points(game))

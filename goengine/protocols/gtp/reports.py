@@ -1,0 +1,78 @@
+"""Analysis and raw network output, in the forms of Leela Zero and KataGo."""
+
+from collections.abc import Sequence
+
+from goengine.protocols.gtp.query import Query
+from goengine.protocols.gtp.syntax import format_number
+from goengine.search.analysis import Analysis, Candidate, RawEvaluation
+
+_LUCKY_SHARE = 0.05  # of the best move's visits
+
+
+def info_line(analysis: Analysis, query: Query) -> str:
+    """Return one report, with its newline. Clients break on anything that they did not ask for."""
+    parts = [_block(candidate, order, query) for order, candidate in enumerate(_shown(analysis, query))]
+    if "rootInfo" in query.extras:
+        parts.append(f"rootInfo visits {analysis.visits} {_values(analysis)}")
+    if "ownership" in query.extras:
+        parts += ["ownership", *(f"{owner:z.3f}" for owner in analysis.ownership)]
+    return " ".join(parts) + "\n"
+
+
+def _shown(analysis: Analysis, query: Query) -> Sequence[Candidate]:
+    """Sabaki graphs the highest value on the line, so a move that looks best only for want of visits is left out."""
+    best, shown = analysis.best, []
+    may_drop = len(analysis.candidates) - query.min_moves
+    for candidate in analysis.candidates:
+        looks_better = candidate.winrate > best.winrate or candidate.score_lead > best.score_lead
+        if looks_better and candidate.visits < best.visits * _LUCKY_SHARE and may_drop > 0:
+            may_drop -= 1
+        else:
+            shown.append(candidate)
+    return shown[: query.max_moves]
+
+
+def _block(candidate: Candidate, order: int, query: Query) -> str:
+    lcb = min(max(candidate.lcb, 0.0), 1.0)
+    if query.kata:
+        values = f"{_values(candidate)} prior {format_number(candidate.prior)} lcb {format_number(lcb)}"
+    else:
+        values = f"winrate {candidate.winrate * 1e4:z.0f} prior {candidate.prior * 1e4:z.0f} lcb {lcb * 1e4:z.0f}"
+    words = [f"info move {candidate.vertex} visits {candidate.visits} {values} order {order} pv", *candidate.pv]
+    for key in ("pvVisits", "pvEdgeVisits"):
+        if key in query.extras:
+            words += [key, *map(str, candidate.pv_visits)]
+    return " ".join(words)
+
+
+def _values(source: Analysis | Candidate) -> str:
+    winrate, lead, stdev = map(format_number, (source.winrate, source.score_lead, source.score_stdev))
+    return f"winrate {winrate} scoreMean {lead} scoreStdev {stdev} scoreLead {lead}"
+
+
+def raw_report(raw: RawEvaluation, symmetry: int, vertices: list[str], width: int) -> str:
+    """Return what KataGo's `kata-raw-nn` prints for one symmetry, which is from White's view."""
+    sign = -raw.colour.sign
+    win, loss = (raw.win, raw.loss) if sign > 0 else (raw.loss, raw.win)
+
+    def policy(vertex: str) -> str:
+        return f"{raw.policy[vertex]:8.6f} " if vertex in raw.policy else "    NAN "
+
+    def rows(cells: list[str]) -> list[str]:
+        return ["".join(cells[start : start + width]) for start in range(0, len(cells), width)]
+
+    lines = [
+        f"symmetry {symmetry}",
+        f"whiteWin {win:.6f}",
+        f"whiteLoss {loss:.6f}",
+        f"noResult {raw.no_result:.6f}",
+        f"whiteLead {sign * raw.score_lead:.3f}",
+        f"whiteScoreSelfplay {sign * raw.score_mean:.3f}",
+        f"whiteScoreSelfplaySq {raw.score_mean**2 + raw.score_stdev**2:.3f}",
+        "policy",
+        *rows([policy(vertex) for vertex in vertices]),
+        f"policyPass {policy('pass')}",
+        "whiteOwnership",
+        *rows([f"{sign * owner:9.7f} " for owner in raw.ownership]),
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,80 @@
+"""All that one conversation with a controller remembers."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from goengine import __version__
+from goengine.board.rules import Rules
+from goengine.protocols.gtp.startup import Startup
+from goengine.protocols.gtp.streams import Input, Line, Output
+from goengine.timing.timekeeper import Timekeeper
+
+if TYPE_CHECKING:
+    from goengine.board.game import Game
+    from goengine.engine.engine import Engine
+
+
+class Session:
+    """Creating one starts the engine. `engine` and `game` wait for it; nothing else does."""
+
+    def __init__(
+        self,
+        source: Input,
+        output: Output,
+        new_engine: "Callable[..., Engine]",
+        timekeeper: Timekeeper,
+        rules: Rules | None = None,
+        name: str | None = None,
+        version: str | None = None,
+    ) -> None:
+        self.input, self.output, self.timekeeper = source, output, timekeeper
+        self.rules = rules  # as the user or the controller stated them; they outlive a game, and a record's do not
+        self.name, self.version = name or "goengine", version or __version__
+        self.startup = Startup(new_engine)
+        self.has_quit = False
+        self.moved_at = float("-inf")  # when the last generated move was ready
+
+        # The command that is running.
+        self.line = Line(b"", 0, 0.0)
+        self.id = ""
+        self.is_streaming = False
+
+        self._new_engine = new_engine
+        self._overrides: dict[str, Any] = {}
+        self._engine: Engine | None = None
+        self._game: Game | None = None
+
+    @property
+    def engine(self) -> "Engine":
+        return self._engine or self.startup.engine()
+
+    def replace_engine(self, **overrides: Any) -> None:
+        """Change arguments of `Engine`. If they are refused, the old engine stays."""
+        self.startup.engine()
+        self._engine = self._new_engine(**self._overrides | overrides)
+        self._overrides |= overrides
+
+    @property
+    def game(self) -> "Game":
+        if self._game is None:
+            self.startup.engine()
+            from goengine.board.game import Game
+
+            self._game = Game(rules=self.rules)
+        return self._game
+
+    def empty_game(self, width: int, height: int) -> "Game":
+        """Return a game with the current komi, without starting it."""
+        komi = self.game.komi
+        from goengine.board.game import Game
+
+        return Game((width, height), komi, self.rules)
+
+    def start(self, game: "Game") -> None:
+        self._game = game
+        self.timekeeper.new_game()
+
+    def begin_stream(self) -> None:
+        """Succeed now. The handler then sends whole lines, and the response ends when it returns."""
+        self.is_streaming = True
+        self.output.send(f"={self.id}\n")
