@@ -26,7 +26,7 @@ BOARD = np.dtype(
         ("lost", np.int64, 3),  # stones taken off the board, by their colour
         ("empty_count", np.int64),
         ("tally", np.int64, POINTS),  # kept at the stone that stands for a chain
-        ("size", np.uint16, POINTS),  # likewise
+        ("chain_size", np.uint16, POINTS),  # likewise
         ("chain", np.uint16, POINTS),  # the stone that stands for this stone's chain; 0 where there is no stone
         ("next", np.uint16, POINTS),  # the stones of a chain form a ring
         ("slot", np.uint16, POINTS),  # where an empty point is in `empty`
@@ -136,14 +136,14 @@ def is_eye(board: Board, point: int, colour: int) -> bool:
 @inline
 def _merge(board: Board, chain: int, other: int) -> None:
     keep, drop = np.uint16(chain), np.uint16(other)
-    if board.size[keep] < board.size[drop]:
+    if board.chain_size[keep] < board.chain_size[drop]:
         keep, drop = drop, keep
     stone = drop
-    for _ in range(board.size[drop]):
+    for _ in range(board.chain_size[drop]):
         board.chain[stone] = keep
         stone = board.next[stone]
     board.next[keep], board.next[drop] = board.next[drop], board.next[keep]
-    board.size[keep] += board.size[drop]
+    board.chain_size[keep] += board.chain_size[drop]
     board.tally[keep] += board.tally[drop]
 
 
@@ -157,7 +157,7 @@ def _add_empty(board: Board, point: int) -> None:
 @kernel
 def _capture(board: Board, chain: int) -> None:
     stone = np.uint16(chain)
-    colour, size = board.colour[stone], board.size[stone]
+    colour, size = board.colour[stone], board.chain_size[stone]
     board.stones[colour] -= size
     board.lost[colour] += size
     for _ in range(size):
@@ -177,7 +177,7 @@ def _place(board: Board, point: int, colour: int) -> None:
     board.empty_count -= 1
     moved = board.empty[np.uint16(board.empty_count)]
     board.empty[board.slot[at]], board.slot[moved] = moved, board.slot[at]
-    board.colour[at], board.chain[at], board.next[at], board.size[at] = colour, at, at, 1
+    board.colour[at], board.chain[at], board.next[at], board.chain_size[at] = colour, at, at, 1
     board.hash ^= ZOBRIST[np.uint8(colour), at]
     board.stones[np.uint8(colour)] += 1
     tally = 0
@@ -205,7 +205,7 @@ def play(board: Board, point: int, colour: int) -> None:
     chain = board.chain[np.uint16(point)]
     if board.tally[chain] == 0:
         _capture(board, chain)
-    elif board.empty_count == before + 1 and board.size[chain] == 1 and board.tally[chain] & _COUNT_MASK == 1:
+    elif board.empty_count == before + 1 and board.chain_size[chain] == 1 and board.tally[chain] & _COUNT_MASK == 1:
         board.ko, board.ko_colour = board.empty[before], opponent(colour)
 
 

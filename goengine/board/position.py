@@ -64,7 +64,7 @@ def _hash_after(board: Board, point: int, colour: int, suicide: bool) -> int:
         if board.colour[near] == victim and in_atari(board, chain) and chain not in (first, second, third):
             first, second, third = np.int64(chain), first, second
             stone = chain
-            for _ in range(board.size[chain]):
+            for _ in range(board.chain_size[chain]):
                 result ^= ZOBRIST[victim, stone]
                 stone = board.next[stone]
     return result

@@ -105,4 +105,6 @@ def _from_json(fields: dict[str, Any]) -> Rules:
             raise GoError(f"unsupported rule {key!r}: {value!r}")
         name, choices = _JSON_FIELDS[key]
         changes[name] = choices[word]
-    return replace(RULE_SETS["tromp-taylor"], **changes)
+    rules = replace(RULE_SETS["tromp-taylor"], **changes)
+    # Territory cannot be counted without agreeing on the dead stones.
+    return replace(rules, dead_stones_may_stay=True) if rules.scoring == Scoring.TERRITORY else rules

@@ -75,3 +75,13 @@ def copy(_: Any, target: Any, source: Any) -> Any:
 
     same = target == source if isinstance(target, types.Record) else target.dtype == source.dtype
     return (types.void(target, source), emit) if same else None
+
+
+@intrinsic
+def clear(_: Any, record: Any) -> Any:
+    """Set every field of a record to zero."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        cgutils.memset(builder, args[0], cgutils.intp_t(record.size), 0)
+
+    return types.void(record), emit

@@ -1,0 +1,197 @@
+"""The engine: given a game, it analyses the position, chooses a move, or counts the result."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from goengine.board.game import Game
+from goengine.board.points import PASS, Colour, reading_order, to_vertex
+from goengine.board.position import LEGAL
+from goengine.board.scoring import Count, count
+from goengine.engine.decision import Decision
+from goengine.engine.ending import choose_vertex, judge, should_resign
+from goengine.engine.reflex import reflex_move
+from goengine.engine.warmup import compile_preset
+from goengine.errors import GoError
+from goengine.network.catalogue import find_network
+from goengine.network.loading import load_network
+from goengine.search.analysis import Analysis, Avoid, RawEvaluation
+from goengine.search.by_network import SYMMETRIES, NetworkEvaluator
+from goengine.search.by_playouts import PlayoutEvaluator
+from goengine.search.evaluator import Evaluator
+from goengine.search.search import Limits, Search
+from goengine.search.settings import PRESETS
+
+DEFAULT_SECONDS = 3.0
+DEFAULT_MEMORY = 128  # MB
+MAX_THREADS = 1024
+_CACHE_SHARE = 0.25
+_REFLEX_SECONDS = 0.1  # kept in hand for a move without search, which competes with the compiler for the GIL
+
+
+class Stopped(Exception):
+    """The search was told to stop before it had been compiled."""
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
+    if value is not None and not low <= value <= high:
+        raise GoError(
+            f"{name} must be {f'at least {low}' if high == math.inf else f'from {low} to {high}'}, not {value}"
+        )
+
+
+class Engine:
+    """A Go player. It keeps no game: each call takes one and leaves it unchanged. Make one call at a time.
+
+    When a game continues the last one that it searched, the engine keeps the part of its tree that still applies.
+    """
+
+    def __init__(
+        self,
+        network: str | Path | None = None,
+        *,
+        preset: str | None = None,
+        threads: int | None = None,
+        visits: int | None = None,
+        seconds: float | None = None,
+        memory: int | None = None,
+        seed: int | None = None,
+        settings: Mapping[str, float | str] | None = None,
+        resign: bool = True,
+    ) -> None:
+        """The arguments are the command line's search options; see docs/options.md. Raise GoError for a bad one."""
+        self.preset = preset or ("zero" if network else "uct")
+        if self.preset not in PRESETS:
+            raise GoError(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
+        if bool(network) != (self.preset == "zero"):
+            raise GoError(f"preset {self.preset} {'takes no' if network else 'needs a'} network")
+        _check_range("threads", threads, 1, MAX_THREADS)
+        _check_range("visits", visits, 1)
+        _check_range("seconds", seconds, 0)
+        _check_range("memory", memory, 1, 1 << 20)
+        _check_range("seed", seed, 0)
+        self.threads, self.visits, self.seconds = threads or available_cores(), visits, seconds
+        self._resign, tuned = resign, PRESETS[self.preset].changed(settings or {})
+        self._network = load_network(find_network(network)) if network else None
+        size = (memory or DEFAULT_MEMORY) << 20
+        cache_size = int(size * _CACHE_SHARE) if self._network else 0
+        try:
+            evaluator: Evaluator = NetworkEvaluator(self._network, cache_size) if self._network else PlayoutEvaluator()
+            self._search = Search(evaluator, tuned, self.threads, size - cache_size, seed)
+        except MemoryError:
+            raise GoError(f"cannot reserve {size >> 20} MB of memory") from None
+        self._compiling = threading.Lock()
+        self._compiled: Future[None] = Future()
+
+    @property
+    def network_name(self) -> str | None:
+        return self._network.name if self._network else None
+
+    @property
+    def settings(self) -> dict[str, float]:
+        return asdict(self._search.settings)
+
+    def warm_up(self) -> None:
+        """Compile the search now, instead of at its first use. This may run beside other calls, on another thread."""
+        self._await_compiler(None)
+
+    def clear(self) -> None:
+        """Forget the tree and the cache."""
+        self._search.clear()
+
+    def analyze(
+        self,
+        game: Game,
+        colour: Colour | str | None = None,
+        *,
+        visits: int | None = None,
+        seconds: float | None = None,
+        avoid: Sequence[Avoid] = (),
+        should_stop: Callable[[], bool] | None = None,
+        report: Callable[[Analysis], None] | None = None,
+        interval: float = 1.0,
+        deadline: float | None = None,
+    ) -> Analysis:
+        """Search for `colour`, by default the player to move, and call `report` every `interval` seconds.
+
+        `visits` and `seconds`, if either is given, replace the engine's limits. `deadline`, by time.monotonic(), and
+        `should_stop` hold even during compilation, and then raise Stopped.
+        """
+        _check_range("visits", visits, 1)
+        _check_range("seconds", seconds, 0)
+        colour = game.to_move if colour is None else Colour.parse(colour)
+        if visits is None and seconds is None:
+            visits, seconds = self.visits, self.seconds
+        if seconds is None:
+            seconds = math.inf if visits else DEFAULT_SECONDS
+        last = math.inf if deadline is None else deadline
+        self._await_compiler(lambda: time.monotonic() > last - _REFLEX_SECONDS or bool(should_stop and should_stop()))
+        limits = Limits(visits, min(time.monotonic() + seconds, last), should_stop)
+        return self._search.run(game, colour, limits, avoid, report, interval)
+
+    def choose_move(self, game: Game, colour: Colour | str | None = None, **limits: Any) -> Decision:
+        """Decide on a move, a pass or resignation, without playing it. The keywords are those of `analyze`."""
+        colour = game.to_move if colour is None else Colour.parse(colour)
+        try:
+            analysis = self.analyze(game, colour, **limits)
+        except Stopped:
+            return Decision(reflex_move(game, colour), None)
+        vertex = choose_vertex(game, analysis)
+        if self._resign and vertex != "pass" and should_resign(game, analysis, self._search.settings):
+            vertex = "resign"
+        if vertex == "pass" and any(
+            rule.colour == colour and "pass" in rule.vertices for rule in limits.get("avoid", ())
+        ):
+            vertex = analysis.best.vertex
+        return Decision(vertex, analysis)
+
+    def judge(self, game: Game) -> Count:
+        """Decide which stones are dead, and count. The same game always gets the same answer."""
+        if game.passes >= 2 and not game.rules.dead_stones_may_stay:
+            return count(game)
+        position = game.position()
+        position.passes = 2  # The question is how the board stands, not what a pass would do.
+        owners = self._search.evaluator.ownership(position)[reading_order(game.width, game.height)]
+        return judge(game, dict(zip(game.vertices(), owners.tolist(), strict=True)))
+
+    def evaluate(self, game: Game, colour: Colour | str | None = None, symmetry: int = 0) -> RawEvaluation:
+        """Return the network's opinion without search, under one of the 8 symmetries."""
+        evaluator = self._search.evaluator
+        if not isinstance(evaluator, NetworkEvaluator):
+            raise GoError(f"preset {self.preset} has no network")
+        _check_range("the symmetry", symmetry, 0, SYMMETRIES - 1)
+        colour = game.to_move if colour is None else Colour.parse(colour)
+        opinion, verdicts = evaluator.opinion(game.position(colour), symmetry)
+        points = reading_order(game.width, game.height)
+        policy = {
+            to_vertex(point): float(opinion.policy[point]) for point in [*points, PASS] if verdicts[point] == LEGAL
+        }
+        values = (float(opinion[name]) for name in ("win", "loss", "no_result", "lead", "score", "deviation"))
+        win, loss, no_result, lead, score, deviation = values
+        ownership = tuple(opinion.ownership[points].tolist())
+        return RawEvaluation(colour, win, loss, no_result, lead, score, deviation, policy, ownership)
+
+    def _await_compiler(self, should_stop: Callable[[], bool] | None) -> None:
+        if self._compiling.acquire(blocking=False):  # Only the first caller gets it.
+            threading.Thread(target=self._compile, daemon=True).start()
+        while wait([self._compiled], 0.01).not_done:
+            if should_stop and should_stop():
+                raise Stopped
+        self._compiled.result()
+
+    def _compile(self) -> None:
+        try:
+            compile_preset(self.preset)
+            self._compiled.set_result(None)
+        except BaseException as error:
+            self._compiled.set_exception(error)

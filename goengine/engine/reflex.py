@@ -1,0 +1,41 @@
+"""A move without search, for when the clock would run out while the search is still being compiled."""
+
+from dataclasses import replace
+
+from goengine.board.game import Game
+from goengine.board.points import BLACK, EDGE, EMPTY, STRIDE, WHITE, Colour, coordinates
+
+_SIDES = (-STRIDE, -1, 1, STRIDE)
+
+
+def reflex_move(game: Game, colour: Colour) -> str:
+    """Capture or save stones if that is possible, or else take an open point near the third or fourth line.
+
+    This is plain Python, as any other kernel would have to wait for the compiler.
+    """
+    colours = game.position().board.colour.tolist()
+    chains = [[game.point(vertex) for vertex in chain] for chain in game.chains()]
+    liberties: dict[int, set[int]] = {}
+    for chain in chains:
+        liberties |= dict.fromkeys(chain, {p + side for p in chain for side in _SIDES if colours[p + side] == EMPTY})
+
+    def appeal(vertex: str) -> float | None:
+        point, (x, y) = game.point(vertex), coordinates(vertex)
+        around = [point + side for side in _SIDES if colours[point + side] != EDGE]
+        if colours[point] != EMPTY:
+            return None
+        in_atari = {colours[near] for near in around if near in liberties and len(liberties[near]) == 1}
+        breath = {near for near in around if colours[near] == EMPTY}
+        breath = breath.union(*(liberties[near] for near in around if colours[near] == colour)) - {point}
+        if colour.opponent in in_atari:
+            return 20
+        if len(breath) < 2 or (not in_atari and all(colours[near] == colour for near in around)):
+            return None
+        line = min(x, y, game.width - 1 - x, game.height - 1 - y)
+        return 10 * len(in_atari) - abs(line - 2.5) - sum(colours[near] in (BLACK, WHITE) for near in around)
+
+    strict = game.copy()
+    strict.rules = replace(game.rules, lenient=False)
+    appeals = {vertex: value for vertex in game.vertices() if (value := appeal(vertex)) is not None}
+    ranked = sorted(appeals, key=lambda vertex: -appeals[vertex])
+    return next((vertex for vertex in ranked if strict.is_legal(colour, vertex)), "pass")

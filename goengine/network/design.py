@@ -1,0 +1,96 @@
+"""The shape of our own networks, and a new one with random weights."""
+
+import math
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from goengine.features.scalars import SCALARS
+from goengine.network.layers import Activation, Convolution, Function, Layer, Network, Pooling
+
+# Nearly all are zero at nearly every point, which keeps the first layer cheap.
+OWN_PLANES = (
+    *("on_board", "own_stones", "enemy_stones", "ko"),
+    *(f"liberties_{count}" for count in range(1, 6)),
+    *(f"move_{age}_ago" for age in range(1, 6)),
+    *("laddered", "ladder_capture", "ladder_escape"),
+    *(
+        side + plane
+        for side in ("", "enemy_")
+        for plane in (
+            *("capture_size_1_or_more", "capture_size_3_or_more", "self_atari_size_1_or_more"),
+            *("self_atari_size_3_or_more", "liberties_after_2", "liberties_after_3"),
+        )
+    ),
+    *("own_nakade", "enemy_nakade", "own_pass_alive", "enemy_pass_alive"),
+)
+
+
+@dataclass(frozen=True)
+class Design:
+    """Residual blocks of two 3x3 convolutions. Every third, from the second, also sees the whole board by pooling."""
+
+    blocks: int = 6
+    channels: int = 48
+    planes: tuple[str, ...] = OWN_PLANES
+    scalars: tuple[str, ...] = SCALARS[1:]
+
+
+class _Builder:
+    def __init__(self, design: Design, seed: int) -> None:
+        self.layers: list[Layer] = []
+        self._random = np.random.default_rng(seed)
+        self._channels = {"planes": len(design.planes), "scalars": len(design.scalars)}
+
+    def _add(self, layer: Layer, channels: int) -> str:
+        self.layers.append(layer)
+        self._channels[layer.name] = channels
+        return layer.name
+
+    def convolve(
+        self, name: str, source: str, size: int, channels: int, gain: float = 1.0, residual: str | None = None
+    ) -> str:
+        shape = size, size, self._channels[source], channels
+        weights = self._random.normal(0, gain * math.sqrt(2 / math.prod(shape[:3])), shape).astype(np.float32)
+        return self._add(Convolution(name, source, weights, residual), channels)
+
+    def activate(
+        self, name: str, source: str, shift: str | None = None, scale: float = 1.0, function: Function = Function.RELU
+    ) -> str:
+        ones = np.ones(self._channels[source], np.float32)
+        return self._add(Activation(name, source, scale * ones, 0 * ones, function, shift), len(ones))
+
+    def pool(self, name: str, source: str, quadratic: bool = False) -> str:
+        return self._add(Pooling(name, source, quadratic), 3 * self._channels[source])
+
+
+def new_network(design: Design, seed: int = 0, name: str = "untrained") -> Network:
+    """There is no normalisation: each branch starts small enough for the trunk's variance to stay near 1."""
+    build, width = _Builder(design, seed), design.channels
+    head, hidden = max(width * 2 // 3 // 16 * 16, 16), 2 * width
+    stem, rules = build.convolve("stem", "planes", 3, width, 2.0), build.convolve("rules", "scalars", 1, width, 0.5)
+    trunk = build.activate("start", stem, rules, function=Function.IDENTITY)
+    for index in range(design.blocks):
+        block = f"block{index}"
+        entry = build.activate(f"{block}.entry", trunk)
+        first, shift = build.convolve(f"{block}.first", entry, 3, width), None
+        if index % 3 == 1:
+            shift = build.convolve(f"{block}.shift", build.pool(f"{block}.pool", entry), 1, width, 0.2)
+        middle = build.activate(f"{block}.middle", first, shift, 0.5 / math.sqrt(design.blocks))
+        trunk = build.convolve(f"{block}.second", middle, 3, width, residual=trunk)
+    trunk = build.activate("trunk", trunk)
+
+    pooled = build.pool("policy.pool", trunk)
+    local = build.convolve("policy.local", trunk, 1, head)
+    local = build.activate("policy.hidden", local, build.convolve("policy.shift", pooled, 1, head, 0.2))
+    build.convolve("policy", local, 1, 1, 0.3)
+
+    image = build.activate("value.image", build.convolve("value.local", trunk, 1, head))
+    build.convolve("ownership", image, 1, 1, 0.3)
+    summary = build.convolve("value.sum", build.pool("value.pool", image, quadratic=True), 1, hidden)
+    summary = build.convolve("value.peaks", pooled, 1, hidden, 0.2, residual=summary)
+    summary = build.convolve("value.rules", "scalars", 1, hidden, 0.5, residual=summary)
+    summary = build.activate("value.hidden", summary)
+    for output, channels in (("pass", 1), ("outcome", 3), ("score", 3)):
+        build.activate(output, build.convolve(f"{output}.sum", summary, 1, channels, 0.3), function=Function.IDENTITY)
+    return Network(name, design.planes, design.scalars, tuple(build.layers), notes={"design": asdict(design)})

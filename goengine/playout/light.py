@@ -1,0 +1,28 @@
+"""Light playouts: any legal move that does not fill one's own eye, until both players pass."""
+
+import numpy as np
+
+from goengine.board.board import Board, is_eye, is_playable, opponent, play
+from goengine.board.points import PASS
+from goengine.jit.kernel import Record, kernel
+from goengine.jit.random import random_below
+
+
+@kernel
+def play_out(board: Board, colour: int, random: Record) -> None:
+    """Play a board to the end, starting with `colour`. Only simple ko is kept, so a cap on moves ends any cycle."""
+    passes = 0
+    for _ in range(3 * board.width * board.height):
+        # Take the first sensible move from a random place in the list of empty points.
+        move, index = PASS, random_below(random, board.empty_count)
+        for _ in range(board.empty_count):
+            point = board.empty[np.uint16(index)]
+            if not is_eye(board, point, colour) and is_playable(board, point, colour):
+                move = point
+                break
+            index = index + 1 if index + 1 < board.empty_count else 0
+        play(board, move, colour)
+        passes = passes + 1 if move == PASS else 0
+        if passes == 2:
+            return
+        colour = opponent(colour)

@@ -1,0 +1,80 @@
+"""Reading an Analysis off the tree, while the search runs or after it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from goengine.board.points import Colour, reading_order, to_vertex
+from goengine.jit.kernel import Array, Record, kernel
+from goengine.search.analysis import Analysis, Candidate
+from goengine.search.settings import Settings
+from goengine.search.tree import Tree
+
+MAX_LINE = 30
+
+
+@kernel
+def _follow(tree: Tree, first: int, moves: Array, visits: Array) -> int:
+    """Write the line from an edge, by the most visited child at each step, and return its length."""
+    index = first
+    for length in range(len(moves)):
+        node = tree.nodes[tree.edges[index].child]
+        moves[length], visits[length] = tree.edges[index].move, node.visits
+        most = 0
+        for other in range(node.first_edge, node.first_edge + node.edge_count):
+            if tree.edges[other].child and tree.nodes[tree.edges[other].child].visits > most:
+                index, most = other, tree.nodes[tree.edges[other].child].visits
+        if most == 0:
+            return length + 1
+    return len(moves)
+
+
+def _margin(visits: int, mean: float, mean_square: float, settings: Settings) -> float:
+    """Return how far below its mean a move's utility might be. A few visits are assumed to vary widely."""
+    widest = 1 + settings.static_score + settings.dynamic_score
+    variance = max(mean_square - mean**2, 0) + widest**2 / (visits**3 + 1)
+    return settings.lcb_deviations * math.sqrt(variance / visits)
+
+
+def _values(mean: tuple[float, ...], sign: int) -> tuple[float, float, float]:
+    """Return the win rate, the lead and the score's deviation."""
+    result, score, score_squared, lead = mean
+    return min(max((1 + sign * result) / 2, 0.0), 1.0), sign * lead, math.sqrt(max(score_squared - score**2, 0))
+
+
+def summarise(tree: Tree, workers: Sequence[Record], settings: Settings) -> Analysis:
+    """The root must have had a visit."""
+    root, board = tree.nodes[0], tree.header.root.board
+    colour, first = Colour(root["to_move"]), int(root["first_edge"])
+    edges = tree.edges[first : first + root["edge_count"]].copy()
+    children = tree.nodes[edges["child"]]
+    moves, visits = np.zeros(MAX_LINE, np.int64), np.zeros(MAX_LINE, np.int64)
+
+    candidates, utility, bound = [], {}, {}
+    for index in np.flatnonzero((edges["child"] > 0) & (children["visits"] > 0)).tolist():
+        child, length = children[index], _follow(tree, first + index, moves, visits)
+        line, count = tuple(map(to_vertex, moves[:length].tolist())), int(child["visits"])
+        winrate, lead, deviation = _values(child["mean"].item(), colour.sign)
+        margin = _margin(count, float(child["utility"]), float(child["utility_squared"]), settings)
+        utility[line[0]] = colour.sign * float(child["utility"])
+        bound[line[0]] = utility[line[0]] - margin
+        prior, lcb = float(edges["prior"][index]), max(winrate - margin / 2, 0.0)
+        candidates.append(
+            Candidate(line[0], count, winrate, lead, deviation, prior, lcb, line, tuple(visits[:length].tolist()))
+        )
+
+    values = _values(root["mean"].item(), colour.sign)
+    if candidates:
+        # The most visited move, unless one with a fair share of its visits is more surely good.
+        candidates.sort(key=lambda move: (-move.visits, -utility[move.vertex]))
+        contenders = [move for move in candidates if move.visits >= max(settings.lcb_share * candidates[0].visits, 2)]
+        best = max(contenders, key=lambda move: bound[move.vertex], default=candidates[0])
+        candidates.sort(key=lambda move: move is not best)
+    else:
+        vertex = to_vertex(edges["move"][0])
+        candidates.append(Candidate(vertex, 0, *values, float(edges["prior"][0]), 0.0, (vertex,), (0,)))
+
+    points, leaves = reading_order(board.width, board.height), sum(worker.ownership_count for worker in workers)
+    ownership = np.sum([worker.ownership_sum[points] for worker in workers], axis=0) * colour.sign / max(leaves, 1)
+    return Analysis(colour, int(root["visits"]), *values, tuple(candidates), tuple(ownership.clip(-1, 1).tolist()))

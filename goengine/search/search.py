@@ -1,0 +1,153 @@
+"""The search as Python sees it: it sets the root, starts the threads, watches the limits and reports."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+
+import numpy as np
+
+from goengine.board.game import Game, Move
+from goengine.board.points import Colour
+from goengine.jit.memory import new_record
+from goengine.jit.random import new_random
+from goengine.search.analysis import Analysis, Avoid
+from goengine.search.evaluator import Evaluator
+from goengine.search.pruning import keep_subtree, make_room
+from goengine.search.report import summarise
+from goengine.search.settings import Settings
+from goengine.search.tree import MAX_DEPTH, WORKER, new_tree
+
+_POLL_SECONDS = 0.01
+_CENTRE_SHARE = 0.8  # The dynamic score term is centred a little nearer to zero than the expected score.
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The search stops at the first of these, and always makes one visit."""
+
+    visits: int | None = None  # at the root, counting those that were kept from earlier searches
+    until: float = math.inf  # by time.monotonic()
+    should_stop: Callable[[], bool] | None = None
+
+
+class Search:
+    def __init__(self, evaluator: Evaluator, settings: Settings, threads: int, size: int, seed: int | None) -> None:
+        """The tree takes at most `size` bytes."""
+        self.evaluator, self.settings, self._seed = evaluator, settings, seed
+        self.tree = new_tree(size, evaluator.edges_per_node, threads)
+        self.tree.header.settings = settings.to_record()
+        self._workers = [new_record(WORKER) for _ in range(threads)]
+        self._visit_seconds = 0.0
+        self.clear()
+
+    def clear(self) -> None:
+        """Forget everything, and start the random numbers again."""
+        self._root: tuple[Game, Colour, tuple[Avoid, ...]] | None = None
+        self.evaluator.clear()
+        for worker, seed in zip(
+            self._workers, np.random.SeedSequence(self._seed).spawn(len(self._workers)), strict=True
+        ):
+            worker.random = new_random(seed)
+
+    def run(
+        self,
+        game: Game,
+        colour: Colour,
+        limits: Limits,
+        avoid: Sequence[Avoid] = (),
+        report: Callable[[Analysis], None] | None = None,
+        interval: float = math.inf,
+    ) -> Analysis:
+        """Search for `colour`'s move, calling `report` every `interval` seconds."""
+        header, root = self.tree.header, self.tree.nodes[0]
+        changed = self._set_root(game, colour, tuple(avoid))
+        loops = [self.evaluator.loop(self.tree, worker, index) for index, worker in enumerate(self._workers)]
+
+        # One visit on this thread: the others would only wait for the root's edges, and the centre needs its score.
+        header.stop, header.started, header.visit_limit = False, root["visits"], root["visits"] + 1
+        began = time.monotonic()
+        loops[0]()
+        self._visit_seconds = time.monotonic() - began
+        if changed:
+            header.score_centre = _CENTRE_SHARE * root["mean"]["score"]
+            self.evaluator.rescale(self.tree)
+
+        header.visit_limit = min(limits.visits or 2**62, 2**62)
+        next_report = time.monotonic() + interval
+        with ThreadPoolExecutor(len(loops)) as pool:
+            try:
+                while header.started < header.visit_limit and not self._must_stop(limits):
+                    if header.full:
+                        make_room(self.tree)
+                        self.evaluator.rescale(self.tree)
+                        header.full = False
+                    running = [pool.submit(loop) for loop in loops]
+                    while wait(running, min(_POLL_SECONDS, self._seconds_left(limits))).not_done:
+                        if self._must_stop(limits):
+                            header.stop = True
+                            break
+                        if report and time.monotonic() >= next_report:
+                            report(summarise(self.tree, self._workers, self.settings))
+                            next_report = time.monotonic() + interval
+                    for thread in running:
+                        thread.result()
+                    if header.stop:
+                        break
+            finally:
+                header.stop = True
+        return summarise(self.tree, self._workers, self.settings)
+
+    def _seconds_left(self, limits: Limits) -> float:
+        # A visit that has begun must end, which matters with a large network.
+        return max(limits.until - self._visit_seconds - time.monotonic(), 0)
+
+    def _must_stop(self, limits: Limits) -> bool:
+        return not self._seconds_left(limits) or bool(limits.should_stop and limits.should_stop())
+
+    def _set_root(self, game: Game, colour: Colour, avoid: tuple[Avoid, ...]) -> bool:
+        """Move the root to a position, keeping its subtree if there is one. Return whether it moved."""
+        tree, header = self.tree, self.tree.header
+        barred = np.zeros_like(header.avoid_until)
+        for rule in avoid:
+            points = [game.point(vertex) for vertex in rule.vertices]
+            barred[rule.colour, points] = np.maximum(barred[rule.colour, points], min(rule.depth, MAX_DEPTH))
+        index = self._find(game, colour, avoid)
+        self._root = None  # in case we are interrupted
+        if index is None:
+            tree.nodes[0] = 0
+            tree.nodes[0]["to_move"], tree.nodes[0]["parent"] = colour, -1
+            header.node_count, header.edge_count, header.full = 1, 0, False
+        elif index:
+            keep_subtree(tree, index)
+        if index != 0:
+            header.root, header.avoid_until, header.avoid_depth = game.position(colour), barred, barred.max()
+            for worker in self._workers:
+                worker.ownership_count, worker.ownership_sum = 0, 0
+        self._root = game.copy(), colour, avoid
+        return index != 0
+
+    def _find(self, game: Game, colour: Colour, avoid: tuple[Avoid, ...]) -> int | None:
+        """Return the expanded node of a position, if the tree has it."""
+        if self._root is None:
+            return None
+        old, to_move, old_avoid = self._root
+        known = len(old.history)
+        if game.history[:known] != old.history or _terms(game) != _terms(old):
+            return None
+        if (avoid or old_avoid) and (avoid != old_avoid or len(game.history) > known):
+            return None
+        nodes, index = self.tree.nodes, 0
+        for step in game.history[known:]:
+            if not isinstance(step, Move) or step.colour != to_move:
+                return None
+            edges = self.tree.edges[nodes[index]["first_edge"] :][: nodes[index]["edge_count"]]
+            index, to_move = int(edges["child"][edges["move"] == game.point(step.vertex)].sum()), to_move.opponent
+            if index == 0:
+                return None
+        return index if to_move == colour and nodes[index]["edge_count"] else None
+
+
+def _terms(game: Game) -> tuple[object, ...]:
+    return game.width, game.height, game.komi, game.rules, game.handicap

@@ -1,0 +1,152 @@
+"""The way down: from the root, follow the most urgent edge until a leaf."""
+
+import math
+
+from goengine.board.area import count_area
+from goengine.board.board import opponent
+from goengine.board.points import BLACK, POINTS
+from goengine.board.position import LEGAL, OCCUPIED, advance, fill_verdicts
+from goengine.jit.atomics import acquire, atomic_add, compare_and_set
+from goengine.jit.kernel import Record, inline, kernel
+from goengine.jit.memory import clear, copy
+from goengine.search.tree import MAX_DEPTH, MAX_MOVES, Tree
+
+UCB1, PUCT = range(2)
+_NONE = -1
+
+_PUCT_BASE = 500  # visits at which exploration begins to grow
+_USUAL_DEVIATION = 0.4  # of utility, and how many visits that guess is worth
+_DEVIATION_PRIOR = 2
+
+
+@inline
+def _choose_ucb1(tree: Tree, node: Record) -> int:
+    """Try every move once; then take the highest win rate plus c * sqrt(ln(N) / n)."""
+    last = node.first_edge + node.edge_count - 1
+    sign, reach = 1 if node.to_move == BLACK else -1, tree.header.settings.ucb * math.sqrt(math.log(node.visits + 1))
+    best, best_urgency = _NONE, -math.inf
+    all_tried = tree.edges[last].child != 0
+    for index in range(node.first_edge, last + 1):
+        if tree.edges[index].child == 0:
+            return index
+        child = tree.nodes[tree.edges[index].child]
+        if all_tried and child.visits:
+            visits = child.visits + child.in_flight  # A visit in flight counts as a loss.
+            urgency = (1 + sign * child.utility) / 2 * child.visits / visits + reach / math.sqrt(visits)
+            if urgency > best_urgency:
+                best, best_urgency = index, urgency
+    return best
+
+
+@inline
+def _choose_puct(tree: Tree, node: Record, is_root: bool) -> int:
+    """Take the highest utility plus c * prior * sqrt(N) / (1 + n)."""
+    settings, sign = tree.header.settings, 1 if node.to_move == BLACK else -1
+    total = max(node.visits + node.in_flight - 2, 0)  # through the children, not counting this visit
+    variance = max(node.utility_squared - node.utility**2, 0.0)
+    deviation = _USUAL_DEVIATION
+    if node.visits > 1:
+        spread = _USUAL_DEVIATION**2 * _DEVIATION_PRIOR + variance * node.visits + node.utility**2
+        deviation = math.sqrt(spread / (_DEVIATION_PRIOR + node.visits - 1))
+    reach = (settings.puct + settings.puct_growth * math.log(1 + total / _PUCT_BASE)) * math.sqrt(total + 0.01)
+    reach *= 1 + settings.puct_variance * (deviation / _USUAL_DEVIATION - 1)
+
+    best, best_urgency, tried_prior = _NONE, -math.inf, 0.0
+    for index in range(node.first_edge, node.first_edge + node.edge_count):
+        edge = tree.edges[index]
+        if edge.child == 0:
+            # Edges are sorted by prior, so only the first untried one can be the most urgent.
+            caution = (settings.root_first_play if is_root else settings.first_play) * math.sqrt(tried_prior)
+            return index if sign * node.utility - caution + reach * edge.prior > best_urgency else best
+        tried_prior += edge.prior
+        child = tree.nodes[edge.child]
+        if child.visits:
+            visits = child.visits + child.in_flight
+            utility = (sign * child.utility * child.visits - child.in_flight) / visits  # virtual loss
+            urgency = utility + reach * edge.prior / (1 + visits)
+            if urgency > best_urgency:
+                best, best_urgency = index, urgency
+    return best
+
+
+@kernel
+def _descend(tree: Tree, worker: Record, rule: int) -> bool:
+    """Walk to a leaf and claim it. Return False if another thread got in the way."""
+    position, index = worker.position, 0
+    copy(position, tree.header.root)
+    for depth in range(MAX_DEPTH + 1):
+        node = tree.nodes[index]
+        worker.path[depth], worker.depth = index, depth
+        atomic_add(node, "in_flight", 1)
+        if acquire(node, "edge_count") == 0 or depth == MAX_DEPTH:
+            break
+        chosen = _choose_puct(tree, node, depth == 0) if rule == PUCT else _choose_ucb1(tree, node)
+        if chosen == _NONE:
+            return False
+        edge = tree.edges[chosen]
+        if edge.child == 0:
+            index = atomic_add(tree.header, "node_count", 1)
+            child = tree.nodes[index]
+            clear(child)
+            child.parent, child.to_move = worker.path[depth], opponent(node.to_move)
+            if not compare_and_set(edge, "child", 0, index):
+                child.parent = _NONE
+                return False
+        index = acquire(edge, "child")
+        advance(position, edge.move, position.to_move)
+    return compare_and_set(tree.nodes[index], "claimed", 0, 1)
+
+
+@kernel
+def select(tree: Tree, worker: Record, rule: int) -> bool:
+    """Begin a visit, leaving the worker at a leaf that is its alone. Return False when the search must stop."""
+    header = tree.header
+    while not acquire(header, "stop"):
+        if header.node_count + header.threads >= len(
+            tree.nodes
+        ) or header.edge_count + header.threads * MAX_MOVES >= len(tree.edges):
+            header.full = True
+            return False
+        if atomic_add(header, "started", 1) >= header.visit_limit:
+            atomic_add(header, "started", -1)
+            return False
+        if _descend(tree, worker, rule):
+            return True
+        atomic_add(header, "started", -1)
+        for depth in range(worker.depth + 1):
+            atomic_add(tree.nodes[worker.path[depth]], "in_flight", -1)
+    return False
+
+
+@inline
+def is_over(worker: Record) -> bool:
+    """Return whether two passes have ended the game at the leaf. Play may always go on from the root."""
+    return worker.position.passes >= 2 and worker.depth > 0
+
+
+@inline
+def is_counted(worker: Record) -> bool:
+    """Return whether the leaf is scored as it stands. Where dead stones may stay, an evaluator must judge it."""
+    return is_over(worker) and not worker.position.dead_stones_may_stay
+
+
+@kernel
+def count_leaf(worker: Record, komi: float) -> None:
+    """Evaluate the worker's board by the literal count."""
+    evaluation = worker.evaluation
+    values, score = evaluation.values, count_area(worker.position.board, evaluation.ownership) - komi
+    values.result = 1 if score > 0 else -1 if score < 0 else 0
+    values.score, values.score_squared, values.lead = score, score * score, score
+
+
+@kernel
+def find_moves(tree: Tree, worker: Record) -> None:
+    """Fill the worker's verdicts for its leaf. A move that the search was told to avoid counts as OCCUPIED."""
+    fill_verdicts(worker.position, worker.verdicts)
+    if worker.depth < tree.header.avoid_depth:
+        for point in range(POINTS):
+            if (
+                worker.verdicts[point] == LEGAL
+                and worker.depth < tree.header.avoid_until[worker.position.to_move, point]
+            ):
+                worker.verdicts[point] = OCCUPIED

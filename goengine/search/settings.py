@@ -1,0 +1,67 @@
+"""Every tuned number of the search. A preset is a choice of these and of an evaluator."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, field, fields, replace
+from typing import Any
+
+import numpy as np
+
+from goengine.errors import GoError
+
+
+def _setting(default: float, low: float, high: float) -> Any:
+    return field(default=default, metadata={"range": (low, high)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Utilities run from -1 for a loss to 1 for a win, plus the score terms. docs/search.md explains each setting."""
+
+    # PUCT
+    puct: float = _setting(1.0, 0, 100)
+    puct_growth: float = _setting(0.45, 0, 100)
+    puct_variance: float = _setting(0.85, 0, 1)
+    first_play: float = _setting(0.2, 0, 10)
+    root_first_play: float = _setting(0.1, 0, 10)
+    policy_temperature: float = _setting(1.0, 0.1, 10)
+    # UCB1, on win rates from 0 to 1
+    ucb: float = _setting(0.5, 0, 100)
+    expand_after: float = _setting(1, 0, 1e6)
+    # Utility
+    static_score: float = _setting(0.1, 0, 1)
+    dynamic_score: float = _setting(0.3, 0, 1)
+    # Backup
+    value_weighting: float = _setting(0.25, 0, 2)
+    bias_correction: float = _setting(0.45, 0, 1)
+    # The choice of move
+    lcb_deviations: float = _setting(5.0, 0, 100)
+    lcb_share: float = _setting(0.15, 0, 1)
+    resign_winrate: float = _setting(0.03, 0, 0.5)
+    resign_points: float = _setting(3.0, 0, 1000)
+
+    def changed(self, changes: Mapping[str, float | str]) -> "Settings":
+        """Return a copy with some values changed. Raise GoError for an unknown name or a value out of range."""
+        ranges, values = {setting.name: setting.metadata["range"] for setting in fields(self)}, {}
+        for name, text in changes.items():
+            if name not in ranges:
+                raise GoError(f"unknown setting {name!r}; choose from {', '.join(ranges)}")
+            try:
+                values[name] = float(text)
+            except (TypeError, ValueError, OverflowError):
+                values[name] = math.nan
+            low, high = ranges[name]
+            if not low <= values[name] <= high:
+                raise GoError(f"{name} must be a number from {low:g} to {high:g}, not {text!r}")
+        return replace(self, **values)
+
+    def to_record(self) -> Any:
+        return np.array(astuple(self), SETTINGS)
+
+
+SETTINGS = np.dtype([(setting.name, np.float64) for setting in fields(Settings)], align=True)
+
+PRESETS = {
+    "zero": Settings(),
+    "uct": Settings(static_score=0, dynamic_score=0, lcb_share=1, resign_winrate=0.05),
+}
