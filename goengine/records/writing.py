@@ -27,7 +27,6 @@ def game_to_sgf(game: "Game", **root_properties: str) -> bytes:
     facts = {
         "GM": "1",
         "FF": "4",
-        "CA": "UTF-8",
         "AP": f"goengine:{__version__}",
         "SZ": str(game.width) if game.width == game.height else f"{game.width}:{game.height}",
         "KM": f"{game.komi:g}",
@@ -50,7 +49,8 @@ def game_to_sgf(game: "Game", **root_properties: str) -> bytes:
 
 def tree_to_sgf(root: Node) -> bytes:
     """Write a tree, whose CA this sets."""
-    root.set_text("CA", "UTF-8")
+    # It comes first, since some readers decode each value as they meet it.
+    root.properties = {"CA": ["UTF-8"]} | {name: values for name, values in root.properties.items() if name != "CA"}
     return tree_to_text(root).encode(errors="replace")
 
 
