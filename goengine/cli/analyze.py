@@ -1,0 +1,112 @@
+"""`goengine analyze`."""
+
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from goengine.cli.options import SearchOptions, search_options
+from goengine.cli.record_files import STANDARD_INPUT, all_games, check_output
+from goengine.errors import GoError
+from goengine.files import write_atomically
+
+if TYPE_CHECKING:
+    from goengine.engine.engine import Engine
+    from goengine.review.review import Review
+
+INTERRUPTED = 130  # as shells report Ctrl-C
+WEAK = "This review is weak: it uses no network. `goengine networks get` fetches one."
+
+
+def _move_range(ctx: click.Context, param: click.Parameter, text: str | None) -> tuple[int, int | None]:
+    match = re.fullmatch(r"(\d{1,6})(-(\d{1,6})?)?", "1-" if text is None else text.strip())
+    if match:
+        first, last = int(match[1]), int(match[3]) if match[3] else None if match[2] else int(match[1])
+        if first >= 1 and (last is None or last >= first):
+            return first, last
+    raise click.BadParameter(f"{text!r} is not a move number or a range such as 50-120")
+
+
+@click.command(short_help="Review games: the mistakes, better moves, and why.")
+@click.argument("files", metavar="FILE...", nargs=-1)
+@click.option(
+    "--moves", metavar="A-B", callback=_move_range, help="Review only these moves; one number looks in depth."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each game.")
+@click.option("--sgf", metavar="OUT", type=click.Path(path_type=Path), help="Write the games with the review added.")
+@click.option("--html", metavar="OUT", type=click.Path(path_type=Path), help="Write a page to step through.")
+@search_options
+def analyze(
+    files: tuple[str, ...],
+    moves: tuple[int, int | None],
+    as_json: bool,
+    sgf: Path | None,
+    html: Path | None,
+    options: SearchOptions,
+) -> None:
+    """Review games from SGF, GIB or NGF files, from folders of them, or from standard input (-).
+
+    A game takes up to 45 seconds. With --visits or --seconds, each position gets that much instead, and those around
+    the key moves four times as much. Ctrl-C keeps what has been analysed.
+    """
+    if not files and sys.stdin.isatty():
+        raise click.UsageError("name a game record, such as game.sgf")
+    from goengine.cli.console import new_console, progress_bar
+    from goengine.review import html_form, json_form, reviewer, sgf_form, terminal
+
+    files, outputs = files or (STANDARD_INPUT,), [path for path in (sgf, html) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise GoError("--sgf and --html name the same file")
+    for path in outputs:
+        check_output(path, files, sgf_form.OURS)
+    request = reviewer.Request(*moves, options.visits, options.seconds, options.rules)
+    console, engine, status, shown = new_console(sys.stdout), None, 0, 0
+    reviews: list[Review] = []
+    try:
+        for source, record in all_games(files, leave_out=outputs):
+            try:
+                if isinstance(record, GoError):
+                    raise record
+                review = reviewer.prepare(record, request, source)
+            except GoError as error:
+                click.echo(f"Error: {source}: {error}", err=True)
+                status = 1
+                continue
+            engine = engine or _start_engine(options)
+            with progress_bar("Every move") as progress:
+                reviewer.run(review, engine, request, progress)
+            if review.start.analysis:
+                reviews += [review] if outputs else []
+                if as_json:
+                    click.echo(json_form.to_json(review))
+                else:
+                    console.line(min(shown, 1))
+                    terminal.show_review(console, review)
+                shown += 1
+            if review.interrupted:
+                raise KeyboardInterrupt
+            if review.fault:
+                click.echo(f"Error: {source}: {review.fault}; the review stops there", err=True)
+                status = 1
+    except KeyboardInterrupt:
+        click.echo("Interrupted.", err=True)
+        status = INTERRUPTED
+    finally:
+        if sgf and reviews:
+            write_atomically(sgf, b"".join(map(sgf_form.to_sgf, reviews)))
+        if html and reviews:
+            write_atomically(html, html_form.to_html(reviews))
+    sys.exit(status)
+
+
+def _start_engine(options: SearchOptions) -> "Engine":
+    from goengine.cli.console import progress_bar
+
+    with progress_bar("Starting (the first run compiles)"):
+        engine = options.new_engine(visits=None, seconds=None)
+        engine.warm_up()
+    if engine.preset == "uct":
+        click.echo(WEAK, err=True)
+    return engine

@@ -1,0 +1,173 @@
+"""A reviewed game: its positions, what each move lost, and which moves are worth a look."""
+
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from goengine.board.game import Game
+from goengine.board.points import Colour
+from goengine.records.record import Record
+from goengine.search.analysis import Analysis
+
+MISTAKE = 1.0  # points; a smaller loss is within the error of a short search
+TURNING_POINT = 0.15  # of the win rate
+KEY_MOVES_EACH = 4
+MIRAGE = 0.25  # If less than this share of a loss is left after the best reply, there was no loss.
+# Where each phase ends, in moves for each point of the board: moves 50 and 150 on 19x19.
+PHASES = {"opening": 0.14, "middle game": 0.417, "endgame": float("inf")}
+
+
+@dataclass(eq=False)
+class Snapshot:
+    """A position of the game and the latest search of it. Its values are Black's, and need `analysis`."""
+
+    game: Game
+    colour: Colour  # to move
+    analysis: Analysis | None = None
+    deep: bool = False
+
+    @property
+    def search(self) -> Analysis:
+        assert self.analysis
+        return self.analysis
+
+    @property
+    def winrate(self) -> float:
+        winrate = self.search.best.winrate if self.search.best.visits else self.search.winrate
+        return winrate if self.colour == Colour.BLACK else 1 - winrate
+
+    @property
+    def score_lead(self) -> float:
+        # The root's own mean includes the bad moves that were tried, which would hide part of every loss.
+        return self.colour.sign * (self.search.best.score_lead if self.search.best.visits else self.search.score_lead)
+
+    def ownership(self, colour: Colour = Colour.BLACK) -> dict[str, float]:
+        """Return, for each vertex, 1 if `colour` will surely own it, down to -1."""
+        sign = colour.sign * self.colour.sign
+        return {vertex: sign * value for vertex, value in zip(self.game.vertices(), self.search.ownership, strict=True)}
+
+
+@dataclass(eq=False)
+class ReviewedMove:
+    number: int
+    colour: Colour
+    vertex: str
+    before: Snapshot
+    after: Snapshot
+    is_handicap: bool = False
+    reason: str = ""
+    reply: "ReviewedMove | None" = field(default=None, repr=False)  # the move made from `after`
+
+    @property
+    def best(self) -> str:
+        return self.pv[0]
+
+    @property
+    def pv(self) -> tuple[str, ...]:
+        return (self.vertex,) if self.is_handicap else self.before.search.best.pv or (self.before.search.best.vertex,)
+
+    @property
+    def score_drop(self) -> float:
+        """How far the mover's lead fell, be it the move's fault or a surprise to the engine."""
+        return 0.0 if self.is_handicap else self.colour.sign * (self.before.score_lead - self.after.score_lead)
+
+    @property
+    def points_lost(self) -> float:
+        return 0.0 if self.vertex == self.best else max(0.0, self.score_drop)
+
+    @property
+    def winrate_lost(self) -> float:
+        drop = self.colour.sign * (self.before.winrate - self.after.winrate)
+        return 0.0 if self.vertex == self.best else max(0.0, drop)
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether the positions on both sides of the move have had the deeper search."""
+        return self.before.deep and self.after.deep
+
+    @property
+    def is_mirage(self) -> bool:
+        """Whether the opponent punished the move just as the engine wanted, and a deeper search then found no gain."""
+        reply = self.reply
+        if not (reply and reply.vertex == reply.best and reply.after.deep and self.points_lost >= MISTAKE):
+            return False
+        return self.score_drop - reply.score_drop < MIRAGE * self.score_drop
+
+    @property
+    def is_costly(self) -> bool:
+        return (self.points_lost >= MISTAKE or self.winrate_lost >= TURNING_POINT) and not self.is_mirage
+
+
+@dataclass(frozen=True)
+class PlayerSummary:
+    moves: int
+    mean_loss: float | None
+    loss_by_phase: dict[str, float | None]
+    agreement: float | None  # the share of moves that were the engine's first choice
+    worst: list[ReviewedMove]
+
+
+@dataclass
+class Review:
+    source: str  # the file's name, fit to print
+    record: Record
+    evaluator: str
+    start: Snapshot  # before the first move under review
+    moves: list[ReviewedMove]
+    notes: list[str] = field(default_factory=list)
+    fault: str | None = None  # why the game could not be replayed to the end
+    interrupted: bool = False
+
+    def name(self, colour: Colour) -> str:
+        """Return a player's name and rank, or else the colour."""
+        name, rank = (self.record.info.get(key.format(colour.letter)) for key in ("P{}", "{}R"))
+        return (name or colour.name.title()) + (f" {rank}" if rank else "")
+
+    def mistakes(self) -> list[ReviewedMove]:
+        """Return the costly moves that the deeper search has confirmed, in the order of play."""
+        return [move for move in self.moves if move.is_costly and (move.confirmed or self.interrupted)]
+
+    def key_moves(self) -> list[ReviewedMove]:
+        return key_moves(self.mistakes())
+
+    def turning_point(self) -> ReviewedMove | None:
+        """Return the mistake that cost the most win rate, among those of the player who ends up behind."""
+        winner = self.record.info.get("RE", "")[:2].upper()
+        if winner not in ("B+", "W+") and self.moves:
+            winner = "B+" if self.moves[-1].after.winrate > 0.5 else "W+"
+        return _largest_swing([move for move in self.mistakes() if move.colour.letter != winner[0]])
+
+    def summary(self, colour: Colour) -> PlayerSummary:
+        moves = [move for move in self.moves if move.colour == colour and not move.is_handicap]
+        area = self.record.width * self.record.height
+        losses: dict[str, list[float]] = {phase: [] for phase in PHASES}
+        for move in moves:
+            losses[next(phase for phase, end in PHASES.items() if move.number <= end * area)].append(move.points_lost)
+        return PlayerSummary(
+            len(moves),
+            _mean([move.points_lost for move in moves]),
+            {phase: _mean(values) for phase, values in losses.items()},
+            _mean([move.vertex == move.best for move in moves]),
+            worst_first([move for move in self.mistakes() if move.colour == colour])[:KEY_MOVES_EACH],
+        )
+
+
+def worst_first(moves: list[ReviewedMove]) -> list[ReviewedMove]:
+    return sorted(moves, key=lambda move: -move.points_lost)
+
+
+def key_moves(costly: list[ReviewedMove]) -> list[ReviewedMove]:
+    """Return each player's largest losses of points and of win rate, in the order of play."""
+    chosen: set[ReviewedMove | None] = set()
+    for colour in Colour:
+        own = [move for move in costly if move.colour == colour]
+        chosen |= {*worst_first(own)[:KEY_MOVES_EACH], _largest_swing(own)}
+    return [move for move in costly if move in chosen]
+
+
+def _largest_swing(moves: list[ReviewedMove]) -> ReviewedMove | None:
+    swings = [move for move in moves if move.winrate_lost >= TURNING_POINT]
+    return max(swings, key=lambda move: move.winrate_lost, default=None)
+
+
+def _mean(values: list[float]) -> float | None:
+    return fmean(values) if values else None

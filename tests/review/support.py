@@ -1,0 +1,44 @@
+"""An engine whose opinions are written down in advance, so that tests of the review need no search."""
+
+from goengine.board.points import Colour
+from goengine.records.reading import parse_records
+from goengine.review import reviewer
+from goengine.search.analysis import Analysis, Candidate
+
+GAME = "(;SZ[9]KM[7]RU[Chinese]PB[Ann]PW[Bob]RE[W+R];B[ee];W[cc];B[aa];W[gg];B[gc];W[ia];B[cg];W[eg])"
+LEADS = [0, 0, 0, -10, -10, -10, -7, -7, -7]  # Black's move 3 loses ten points, and White's move 6 three.
+
+
+def opinion(game, colour, lead, best, ownership=None, visits=10):
+    """Return an analysis, given Black's lead and Black's ownership by vertex."""
+    winrate, lead = min(1, max(0, 0.5 + colour.sign * lead / 25)), colour.sign * lead
+    candidate = Candidate(best, visits, winrate, lead, 5, 0.5, winrate, (best, "pass", "B2"), (visits, 1, 1))
+    owned = tuple(colour.sign * (ownership or {}).get(vertex, 0) for vertex in game.vertices())
+    return Analysis(colour, visits, winrate, lead, 5, (candidate,), owned)
+
+
+class ScriptedEngine:
+    """It always wants F5. `noise` is added to the lead, by move count, the first time that a position is searched."""
+
+    preset, network_name = "zero", "scripted"
+
+    def __init__(self, leads=LEADS, noise=None, interrupt_at=None):
+        self.leads, self.noise, self.interrupt_at, self.calls = leads, dict(noise or {}), interrupt_at, []
+
+    def warm_up(self):
+        """There is nothing to compile."""
+
+    def analyze(self, game, colour, *, visits, seconds):
+        if len(self.calls) == self.interrupt_at:
+            raise KeyboardInterrupt
+        played = len(game.moves)
+        self.calls.append((played, visits, seconds))
+        lead = self.leads[played % len(self.leads)] + self.noise.pop(played, 0)
+        return opinion(game, Colour(colour), lead, "F5", dict.fromkeys(("A9", "A8", "B9"), lead / 10), visits or 10)
+
+
+def review_of(text=GAME, engine=None, **settings):
+    request = reviewer.Request(**{"visits": 10} | settings)
+    review = reviewer.prepare(parse_records(text if isinstance(text, bytes) else text.encode())[0], request, "game.sgf")
+    reviewer.run(review, engine or ScriptedEngine(), request)
+    return review
