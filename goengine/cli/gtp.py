@@ -4,6 +4,7 @@ import functools
 import os
 import signal
 import sys
+import time
 import traceback
 from contextlib import suppress
 from typing import NoReturn
@@ -38,7 +39,7 @@ def gtp(
     signal.signal(signal.SIGINT, lambda *_: _leave(130))
     commands, responses = _take_standard_streams()
     session = Session(
-        Input(functools.partial(os.read, commands, _READ_BYTES)),
+        Input(functools.partial(os.read, commands, _READ_BYTES), age=time.process_time()),
         Output(functools.partial(os.write, responses), log_file),
         functools.partial(options.new_engine, resign=not no_resign),
         Timekeeper(DEFAULT_LAG if lag is None else lag, options.visits, options.seconds),

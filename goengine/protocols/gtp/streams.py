@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple
 from goengine.protocols.gtp.syntax import MAX_LINE_BYTES
 
 _MAX_WAITING_LINES = 4096
+_AT_ONCE = 0.05  # seconds
 
 
 class Line(NamedTuple):
@@ -20,12 +21,15 @@ class Line(NamedTuple):
 
 
 class Input:
-    """The lines that have arrived. `read` waits for some bytes, and returns none at the end of input."""
+    """The lines that have arrived. `read` waits for some bytes, and returns none at the end of input.
 
-    def __init__(self, read: Callable[[], bytes]) -> None:
+    A server may start the process on our clock, so input that is there at once counts as `age` seconds old.
+    """
+
+    def __init__(self, read: Callable[[], bytes], age: float = 0.0) -> None:
         self._lines: queue.Queue[Line | None] = queue.Queue(_MAX_WAITING_LINES)
         self._count = self._last_interrupt = 0
-        threading.Thread(target=self._read_all, args=(read,), name="gtp-input", daemon=True).start()
+        threading.Thread(target=self._read_all, args=(read, age), name="gtp-input", daemon=True).start()
 
     def take(self, timeout: float) -> Line | None:
         """Return the next line, or None if none comes in time. Raise EOFError after the last."""
@@ -45,11 +49,12 @@ class Input:
         """Return whether GoGui's `# interrupt` has come since a line."""
         return self._last_interrupt > line.number
 
-    def _read_all(self, read: Callable[[], bytes]) -> None:
-        unfinished = b""
+    def _read_all(self, read: Callable[[], bytes], age: float) -> None:
+        unfinished, began = b"", time.monotonic()
         with suppress(OSError):
             while chunk := read():
-                read_at = time.monotonic()
+                now = time.monotonic()
+                read_at = now - age if now < began + _AT_ONCE else now
                 *lines, unfinished = (line[: MAX_LINE_BYTES + 1] for line in (unfinished + chunk).split(b"\n"))
                 for line in lines:
                     self._put(line, read_at)
