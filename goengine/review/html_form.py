@@ -8,7 +8,7 @@ import jinja2
 from goengine.board.handicap import star_points
 from goengine.board.points import Colour
 from goengine.review import wording
-from goengine.review.review import Review, Snapshot
+from goengine.review.review import Review, Snapshot, worst_first
 
 
 def to_html(reviews: Sequence[Review]) -> bytes:
@@ -38,6 +38,7 @@ def _game(review: Review) -> dict[str, Any]:
         }
         for move in review.moves
     ]
+    first = review.turning_point() or next(iter(worst_first(review.mistakes())), None)
     comments = [""]
     for node in review.record.tree().main_line():
         if node.properties.keys() & {"B", "W"}:
@@ -54,6 +55,7 @@ def _game(review: Review) -> dict[str, Any]:
         "stars": star_points(game.width, game.height),
         "positions": [_position(snapshot) for snapshot in index],
         "moves": moves,
+        "opensAt": review.moves.index(first) + 1 if first else 0,
         "comments": {number: text.strip() for number, text in enumerate(comments) if text.strip()},
     }
 

@@ -127,14 +127,21 @@ class Review:
         return [move for move in self.moves if move.is_costly and (move.confirmed or self.interrupted)]
 
     def key_moves(self) -> list[ReviewedMove]:
-        return key_moves(self.mistakes())
+        chosen = {*key_moves(self.mistakes()), self.turning_point()}
+        return [move for move in self.moves if move in chosen]
 
     def turning_point(self) -> ReviewedMove | None:
-        """Return the mistake that cost the most win rate, among those of the player who ends up behind."""
+        """Return the mistake that cost the most win rate, among those of the player who ends up behind.
+
+        What the opponent's last move had only just given away does not count: both may have missed the same thing.
+        """
         winner = self.record.info.get("RE", "")[:2].upper()
         if winner not in ("B+", "W+") and self.moves:
             winner = "B+" if self.moves[-1].after.winrate > 0.5 else "W+"
-        return _largest_swing([move for move in self.mistakes() if move.colour.letter != winner[0]])
+        gifts = {move.reply: move.winrate_lost for move in self.moves if move.reply}
+        losers = [move for move in self.mistakes() if move.colour.letter != winner[0]]
+        swings = {move: move.winrate_lost - gifts.get(move, 0) for move in losers}
+        return max((move for move in losers if swings[move] >= TURNING_POINT), key=swings.__getitem__, default=None)
 
     def summary(self, colour: Colour) -> PlayerSummary:
         moves = [move for move in self.moves if move.colour == colour and not move.is_handicap]

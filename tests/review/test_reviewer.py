@@ -49,6 +49,12 @@ def test_a_loss_that_vanishes_after_the_best_reply_is_no_mistake(reply, mistakes
     assert numbers(review.mistakes()) == mistakes
 
 
+def test_handing_back_a_gift_is_not_the_turning_point():
+    review = review_of(engine=ScriptedEngine([0, 0, 0, -6, -6, -6, 6, -6, -6]))
+
+    assert (numbers(review.key_moves()), review.turning_point().number) == ([3, 6, 7], 3)
+
+
 @pytest.mark.parametrize(("length", "budget"), [(8, 4), (60, 15), (400, 45)])
 def test_without_limits_the_review_fits_its_budget(monkeypatch, length, budget):
     engine = ScriptedEngine([0, -5, -5])

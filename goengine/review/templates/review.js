@@ -130,6 +130,11 @@ function show() {
   byId("ownership").setAttribute("aria-pressed", showOwnership);
   for (const end of ["x1", "x2"]) byId("cursor").setAttribute(end, graphX(step));
   for (const row of byId("mistakes").rows) row.classList.toggle("current", Number(row.dataset.step) === step);
+  const row = document.querySelector("#mistakes .current");
+  const list = byId("mistakes").parentElement;
+  if (row && (row.offsetTop < list.scrollTop + row.offsetHeight || row.offsetTop > list.scrollTop + list.clientHeight - row.offsetHeight)) {
+    list.scrollTop = row.offsetTop - list.clientHeight / 2;
+  }
 }
 
 function goTo(target) {
@@ -156,16 +161,14 @@ function openGame(index) {
   const table = byId("mistakes");
   table.replaceChildren();
   addRow(table, "th", game.moves.some((move) => move.mistake) ? ["Mistake", "Best", "Lost", "Why"] : ["No clear mistake was found."]);
-  let worst = 0;
   game.moves.forEach((move, at) => {
     if (!move.mistake) return;
     const row = addRow(table, "td", [move.name, move.best, move.lost.toFixed(1), move.reason]);
     row.dataset.step = at + 1;
     row.onclick = () => goTo(at + 1);
-    if (!worst || move.lost > game.moves[worst - 1].lost) worst = at + 1;
   });
   drawGraph();
-  goTo(worst);
+  goTo(game.opensAt);
 }
 
 const actions = {
