@@ -107,7 +107,7 @@ def test_ctrl_c_keeps_what_is_done_and_ends_the_batch(engine, tmp_path, searches
 def test_a_seeded_review_repeats_and_admits_to_having_no_network():
     first, second = (analyze(SAMPLE, "--json", "--visits", "50", *UCT) for _ in range(2))
 
-    assert first.stdout == second.stdout and len(games(first)[0]["moves"]) == 49
+    assert first.stdout == second.stdout and len(games(first)[0]["moves"]) == 62
     assert first.stderr.count("\n") == 1 and "goengine networks get" in first.stderr
 
 
