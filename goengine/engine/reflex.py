@@ -15,9 +15,10 @@ def reflex_move(game: Game, colour: Colour) -> str:
     """
     colours = game.position().board.colour.tolist()
     chains = [[game.point(vertex) for vertex in chain] for chain in game.chains()]
-    liberties: dict[int, set[int]] = {}
+    liberties: dict[int, frozenset[int]] = {}
     for chain in chains:
-        liberties |= dict.fromkeys(chain, {p + side for p in chain for side in _SIDES if colours[p + side] == EMPTY})
+        free = frozenset(stone + side for stone in chain for side in _SIDES if colours[stone + side] == EMPTY)
+        liberties |= dict.fromkeys(chain, free)
 
     def appeal(vertex: str) -> float | None:
         point, (x, y) = game.point(vertex), coordinates(vertex)

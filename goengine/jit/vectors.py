@@ -153,5 +153,6 @@ def _define(python_operator: Callable[[Any, Any], Any], instruction: str) -> Non
 
 
 _define(operator.add, "fadd")
+_define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")

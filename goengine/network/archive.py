@@ -20,13 +20,13 @@ FORMAT_VERSION = 1
 _KINDS: dict[str, type[Layer]] = {"convolution": Convolution, "activation": Activation, "pooling": Pooling}
 
 
-def save_network(network: Network, path: Path, precision: type = np.float32) -> None:
+def save_network(network: Network, path: Path) -> None:
     arrays, layers = {}, []
     for index, layer in enumerate(network.layers):
         layers.append({"kind": type(layer).__name__.lower()})
         for key, value in vars(layer).items():
             if isinstance(value, np.ndarray):
-                arrays[f"{index}.{key}"] = value.astype(precision)
+                arrays[f"{index}.{key}"] = value
             else:
                 layers[-1][key] = value.name.lower() if isinstance(value, Function) else value
     description = {"version": FORMAT_VERSION, "layers": layers}

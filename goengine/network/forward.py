@@ -64,35 +64,35 @@ def multiply(
 
 
 @kernel
-def gather_tiles(layout: Record, memory: Array, source: int, channels: int, target: int, spacing: int) -> None:
+def gather_tiles(layout: Record, image: Array, channels: int, tiles: Array, spacing: int) -> None:
     """Transform every tile of an image, into one matrix of [tiles x channels] for each Winograd element."""
     tile, row = layout.tile, layout.row * channels
     for y in range(layout.tiles_down):
         for x in range(layout.tiles_across):
-            corner, to = source + (y * row + x * channels) * tile, target + (y * layout.tiles_across + x) * channels
+            corner, to = (y * row + x * channels) * tile, (y * layout.tiles_across + x) * channels
             for c in range(0, channels, LANES):
-                elements = (memory, to + c, (tile + 2) * spacing, spacing)
-                transform_input(tile, (memory, corner + c, row, channels), elements, False)
+                elements = (tiles, to + c, (tile + 2) * spacing, spacing)
+                transform_input(tile, (image, corner + c, row, channels), elements, False)
 
 
 @kernel
-def convolve(layout: Record, step: Record, weights: Array, memory: Array) -> None:
-    tile, channels, scratch = layout.tile, step.channels, layout.scratch
+def convolve(layout: Record, step: Record, weights: Array, memory: Array, scratch: Array) -> None:
+    tile, channels = layout.tile, step.channels
     spacing, tiles = tile_spacing(layout, max(channels, step.stride)), layout.tiles_across * layout.tiles_down
-    gather_tiles(layout, memory, step.source, step.stride, scratch + spacing, spacing)
+    gather_tiles(layout, memory[step.source :], step.stride, scratch[spacing:], spacing)
     for element in range((tile + 2) * (tile + 2)):
         # Each product overwrites the input of the one before, which halves what the cache must hold.
-        at = scratch + element * spacing
-        multiply(step, weights, step.weights + element * step.depth * channels, memory, at + spacing, at, tiles, False)
+        at = element * spacing
+        multiply(step, weights, step.weights + element * step.depth * channels, scratch, at + spacing, at, tiles, False)
     row = layout.row * channels
     if step.extra != NOWHERE:
         copy_floats(memory, step.target, step.extra, (layout.tiles_down * tile + 1) * row)
     for y in range(layout.tiles_down):
         for x in range(layout.tiles_across):
-            at = scratch + (y * layout.tiles_across + x) * channels
+            at = (y * layout.tiles_across + x) * channels
             corner = step.target + cell(layout, x * tile, y * tile) * channels
             for c in range(0, channels, LANES):
-                elements, points = (memory, at + c, (tile + 2) * spacing, spacing), (memory, corner + c, row, channels)
+                elements, points = (scratch, at + c, (tile + 2) * spacing, spacing), (memory, corner + c, row, channels)
                 if step.extra == NOWHERE:
                     transform_output(tile, elements, points, False)
                 else:
@@ -108,13 +108,20 @@ def pointwise(layout: Record, step: Record, weights: Array, memory: Array) -> No
     multiply(step, weights, step.weights, memory, source, target, rows, step.extra != NOWHERE)
 
 
-@kernel
-def _stem(layout: Record, step: Record, weights: Array, planes: Array, memory: Array) -> None:
-    """Convolve the planes. They are nearly all zero, so stamp the filter around each bit that is set."""
+@inline
+def zero_floats(memory: Array, target: int, count: int) -> None:
+    for at in range(0, count, LANES):
+        store(memory, target + at, splat(0.0))
+
+
+@inline
+def stamp_planes(layout: Record, step: Record, planes: Array, filters: Array, memory: Array, reverse: bool) -> None:
+    """Convolve the planes. They are nearly all zero, so add a plane's filter to the image around each bit that is set.
+
+    With `reverse`, add the image to the filter instead, which is how gradients flow.
+    """
     width, height, size, channels = layout.width, layout.height, step.variant, step.channels
     reach, row = size // 2, layout.row * channels
-    for at in range(0, (layout.tiles_down * layout.tile + 2) * row, LANES):
-        store(memory, step.target + at, splat(0.0))
     for y in range(height):
         top, bottom = max(y - reach, 0), min(y + reach + 1, height)
         for x in range(width):
@@ -128,8 +135,11 @@ def _stem(layout: Record, step: Record, weights: Array, planes: Array, memory: A
                 for _ in range(top, bottom):
                     for run in range(0, (right - left) * channels, PANEL):
                         for lane in range(0, PANEL, LANES):
-                            at = run + lane
-                            store(memory, to + at, load(memory, to + at) + load(weights, stamp + at))
+                            total = load(memory, to + run + lane) + load(filters, stamp + run + lane)
+                            if reverse:
+                                store(filters, stamp + run + lane, total)
+                            else:
+                                store(memory, to + run + lane, total)
                     stamp, to = stamp + size * channels, to + row
 
 
@@ -160,41 +170,44 @@ def size_factor(layout: Record) -> float:
 
 
 @kernel
-def _pool(layout: Record, step: Record, memory: Array) -> None:
-    depth, stride, sums = step.depth, step.stride, layout.scratch
+def _pool(layout: Record, step: Record, memory: Array, scratch: Array) -> None:
+    depth, stride = step.depth, step.stride
     for c in range(0, stride, LANES):
         total, most = splat(0.0), splat(-np.inf)
         for y in range(layout.height):
             for x in range(layout.width):
                 value = load(memory, step.source + cell(layout, x, y) * stride + c)
                 total, most = total + value, maximum(most, value)
-        store(memory, sums + c, total)
-        store(memory, sums + stride + c, most)
+        store(scratch, c, total)
+        store(scratch, stride + c, most)
     factor = size_factor(layout)
     for c in range(depth):
-        mean = memory[sums + c] / (layout.width * layout.height)
+        mean = scratch[c] / (layout.width * layout.height)
         memory[step.target + c] = mean
         memory[step.target + depth + c] = mean * factor
-        memory[step.target + 2 * depth + c] = (
-            mean * (factor * factor - 0.1) if step.variant else memory[sums + stride + c]
-        )
+        memory[step.target + 2 * depth + c] = mean * (factor * factor - 0.1) if step.variant else scratch[stride + c]
 
 
 @kernel
+def run_step(layout: Record, step: Record, weights: Array, planes: Array, memory: Array, scratch: Array) -> None:
+    if step.operation == WINOGRAD:
+        convolve(layout, step, weights, memory, scratch)
+    elif step.operation == ACTIVATE:
+        _activate(layout, step, weights, memory)
+    elif step.operation == POINTWISE:
+        pointwise(layout, step, weights, memory)
+    elif step.operation == STEM:
+        zero_floats(memory, step.target, layout.points * step.channels)
+        stamp_planes(layout, step, planes, weights, memory, False)
+    else:
+        _pool(layout, step, memory, scratch)
+
+
+@inline
 def forward(program: Program, planes: Array, scalars: Array, memory: Array) -> None:
     """Run the network. `planes` holds an int64 of bits for each point, row by row; the outputs stay in `memory`."""
-    layout, weights = program.layout, program.weights
+    layout = program.layout
     for index in range(layout.scalar_count):
         memory[layout.scalars_at.offset + index] = scalars[index]
     for index in range(len(program.steps)):
-        step = program.steps[index]
-        if step.operation == WINOGRAD:
-            convolve(layout, step, weights, memory)
-        elif step.operation == ACTIVATE:
-            _activate(layout, step, weights, memory)
-        elif step.operation == POINTWISE:
-            pointwise(layout, step, weights, memory)
-        elif step.operation == STEM:
-            _stem(layout, step, weights, planes, memory)
-        else:
-            _pool(layout, step, memory)
+        run_step(layout, program.steps[index], program.weights, planes, memory, memory[layout.scratch :])

@@ -9,7 +9,7 @@ from goengine.board.points import MAX_AREA, PASS, POINTS
 from goengine.board.position import LEGAL, Position
 from goengine.board.rules import Ko, Scoring
 from goengine.features.encoder import MAX_INPUTS, encode, fill_grid, new_encoder
-from goengine.jit.kernel import Array, Record, kernel
+from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.memory import local_array, new_record
 from goengine.network.forward import cell, forward
 from goengine.network.layers import Network
@@ -39,6 +39,12 @@ def new_runner(network: Network, program: Program) -> Runner:
     return Runner(program, new_memory(program), new_encoder(network.planes, network.scalars), new_record(OPINION))
 
 
+@inline
+def can_cycle(position: Position) -> bool:
+    """Return whether the rules let a game end in an endless repetition, with no result."""
+    return position.ko_rule == Ko.SIMPLE.value or position.scoring == Scoring.TERRITORY.value
+
+
 @kernel
 def _read_outputs(runner: Runner, position: Position, verdicts: Array, grid: Array, temperature: float) -> None:
     layout, memory, opinion = runner.program.layout, runner.memory, runner.opinion
@@ -62,8 +68,7 @@ def _read_outputs(runner: Runner, position: Position, verdicts: Array, grid: Arr
         policy[grid[index] if index < area else PASS] *= 1 / total
 
     at = layout.outcome_at.offset
-    can_cycle = position.ko_rule == Ko.SIMPLE.value or position.scoring == Scoring.TERRITORY.value
-    win, loss, void = memory[at], memory[at + 1], memory[at + 2] if can_cycle else np.float32(-np.inf)
+    win, loss, void = memory[at], memory[at + 1], memory[at + 2] if can_cycle(position) else np.float32(-np.inf)
     most = max(win, loss, void)
     win, loss, void = math.exp(win - most), math.exp(loss - most), math.exp(void - most)
     total = win + loss + void

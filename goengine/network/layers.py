@@ -83,6 +83,11 @@ OUTPUTS = {
 }
 
 
+def arrays_of(layer: Layer) -> dict[str, Array]:
+    """Return a layer's parameters, by the names of their fields."""
+    return {key: value for key, value in vars(layer).items() if isinstance(value, np.ndarray)}
+
+
 def inputs_of(layer: Layer) -> list[str]:
     """Return the tensors that a layer reads: its source, then its residual or shift."""
     extra = getattr(layer, "residual", None) or getattr(layer, "shift", None)
@@ -113,7 +118,7 @@ class Network:
             shape = _shape_of(layer, shapes, activations) if known else None
             if shape is None:
                 raise GoError(f"layer {layer.name!r} does not fit the layers before it")
-            if not all(np.isfinite(value).all() for value in vars(layer).values() if isinstance(value, np.ndarray)):
+            if not all(np.isfinite(value).all() for value in arrays_of(layer).values()):
                 raise GoError(f"layer {layer.name!r} has weights that are not finite")
             shapes[layer.name] = shape
         for name, least in OUTPUTS.items():

@@ -6,6 +6,7 @@ zero, as a 3x3 convolution needs. A Convolution may leave anything outside the b
 """
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,7 @@ LAYOUT = np.dtype(
         *((name, np.int64) for name in ("width", "height", "tile", "tiles_across", "tiles_down")),
         ("scalar_count", np.int64),
         ("row", np.int64),  # points in a padded row
+        ("points", np.int64),  # in a padded image
         ("scratch", np.int64),  # where transformed tiles go
         ("floats", np.int64),  # of memory, for one thread
         *((f"{name}_at", _PLACE) for name in ("scalars", *OUTPUTS)),
@@ -65,32 +67,46 @@ def new_memory(program: Program) -> Array:
     return aligned_zeros(int(program.layout.floats))
 
 
-def build_program(network: Network, width: int, height: int, keep_all: bool = False) -> Program:
-    """Lay a network out. With `keep_all` no tensor overwrites another, so that all can be read afterwards."""
+def tensor_view(network: Network, program: Program, memory: Array, name: str) -> Array:
+    """Return a layer's result within one or more memories, as [..., y, x, channel] or [..., channel]."""
+    layout, shape = program.layout, network.shapes[name]
+    step = program.steps[next(index for index, layer in enumerate(network.layers) if layer.name == name)]
+    flat = memory[..., step["target"] :]
+    if not shape.is_image:
+        return flat[..., : shape.channels]
+    image = flat[..., : layout["points"] * step["channels"]].reshape(
+        *memory.shape[:-1], -1, layout["row"], step["channels"]
+    )
+    return image[..., 1 : layout["height"] + 1, 1 : layout["width"] + 1, : shape.channels]
+
+
+def build_program(network: Network, width: int, height: int, keep: Collection[str] = ()) -> Program:
+    """Lay a network out. The outputs, and the tensors in `keep`, can still be read when it has run."""
     layout = new_record(LAYOUT)
     layout.width, layout.height, layout.score_scales = width, height, network.score_scales
     layout.scalar_count = len(network.scalars)
     layout.tile = tile = best_tile(width, height)
     layout.tiles_across, layout.tiles_down = -(-width // tile), -(-height // tile)
     layout.row = layout.tiles_across * tile + 2
-    offsets, layout.scratch = _plan_memory(network, layout.row * (layout.tiles_down * tile + 2), keep_all)
+    layout.points = layout.row * (layout.tiles_down * tile + 2)
+    offsets, layout.scratch = _plan_memory(network, layout.points, {*OUTPUTS, *keep})
     widest = padded(max(shape.channels for shape in network.shapes.values() if shape.is_image))
     layout.floats = layout.scratch + ((tile + 2) ** 2 + 1) * (layout.tiles_across * layout.tiles_down * widest + PANEL)
     for name in ("scalars", *OUTPUTS):
         layout[f"{name}_at"] = offsets[name], padded(network.shapes[name].channels)
 
-    steps, sizes = np.zeros(len(network.layers), STEP).view(np.recarray), []
-    for step, layer in zip(steps, network.layers, strict=True):
+    steps, sizes = np.zeros(len(network.layers), STEP), []
+    for step, layer in zip(steps.view(np.recarray), network.layers, strict=True):
         _describe(step, layer, network, offsets)
         step.weights = sum(sizes)
         sizes.append(_weight_count(step, tile))
     program = Program(layout, steps, aligned_zeros(sum(sizes) + 1))
     for step, layer, size in zip(steps, network.layers, sizes, strict=True):
-        program.weights[step.weights : step.weights + size] = pack(layer, tile).ravel()
+        program.weights[step["weights"] :][:size] = pack(layer, tile).ravel()
     return program
 
 
-def _plan_memory(network: Network, points: int, keep_all: bool) -> tuple[dict[str, int], int]:
+def _plan_memory(network: Network, points: int, keep: set[str]) -> tuple[dict[str, int], int]:
     """Give each tensor an offset, reusing space so that it stays in the CPU's cache. Return the end too."""
     last_read = {name: layer.name for layer in network.layers for name in inputs_of(layer)}
     offsets, end = {"planes": NOWHERE, "scalars": 0}, padded(len(network.scalars)) + PANEL
@@ -101,7 +117,7 @@ def _plan_memory(network: Network, points: int, keep_all: bool) -> tuple[dict[st
         size = padded(shape.channels) * (points if shape.is_image else 1) + PANEL
         kinds[layer.name] = kind = size, isinstance(layer, Activation)
         spent = [name for name in dict.fromkeys(inputs_of(layer)) if last_read[name] == layer.name and name in kinds]
-        spent = [] if keep_all else [name for name in spent if name not in OUTPUTS]
+        spent = [name for name in spent if name not in keep]
         residual = layer.residual if isinstance(layer, Convolution) and layer.residual != layer.source else None
         if residual in spent and kinds[residual] == kind:
             offsets[layer.name] = offsets[residual]

@@ -10,6 +10,7 @@ few points and interpolate back. Summed over input channels, each element of the
 """
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -42,6 +43,7 @@ def matrices(tile: int) -> tuple[Array, Array, Array]:
     return output, filters, data
 
 
+@cache
 def filter_transform(tile: int) -> Array:
     """Return the matrix that takes the 9 weights of g to the elements of G g G'."""
     filters = matrices(tile)[1]

@@ -1,0 +1,74 @@
+"""The torch twin: the same layers as the CPU kernels run. It is their reference, and the model in training."""
+
+import math
+from dataclasses import replace
+
+import torch
+from torch.nn import functional
+
+from goengine.errors import GoError
+from goengine.network.layers import Activation, Convolution, Function, Network, arrays_of
+
+_FUNCTIONS = {Function.IDENTITY: lambda x: x, Function.RELU: functional.relu, Function.MISH: functional.mish}
+
+
+def find_device(name: str) -> torch.device:
+    """Return the device "cpu", "cuda" or "mps". Raise GoError if this machine or this build of torch lacks it."""
+    present = {"cpu": lambda: True, "cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
+    if name not in present or not present[name]():
+        raise GoError(f"torch finds no {name} device here")
+    return torch.device(name)
+
+
+class Twin:
+    """`parameters[layer's name][field]` are copies of the network's arrays, in the same shapes."""
+
+    def __init__(self, network: Network, device: torch.device | None = None) -> None:
+        self.network, self.device = network, device or torch.device("cpu")
+        self.parameters = {
+            layer.name: {
+                key: torch.tensor(array, device=self.device, requires_grad=True)
+                for key, array in arrays_of(layer).items()
+            }
+            for layer in network.layers
+        }
+
+    def named_parameters(self) -> dict[str, torch.Tensor]:
+        return {f"{name}.{key}": value for name, values in self.parameters.items() for key, value in values.items()}
+
+    def to_network(self) -> Network:
+        """Return the network with a copy of the present weights."""
+        layers = tuple(
+            replace(
+                layer,
+                **{key: value.detach().cpu().numpy().copy() for key, value in self.parameters[layer.name].items()},
+            )
+            for layer in self.network.layers
+        )
+        return replace(self.network, layers=layers)
+
+    def __call__(self, planes: torch.Tensor, scalars: torch.Tensor) -> dict[str, torch.Tensor]:
+        """Take int64 bits [batch, y, x] and floats [batch, scalar]. Return every tensor, with its channels last."""
+        bits = torch.arange(len(self.network.planes), device=self.device)
+        tensors = {"planes": (planes[..., None] >> bits & 1).float(), "scalars": scalars}
+        factor = (math.sqrt(planes[0].numel()) - 14) / 10
+        for layer in self.network.layers:
+            value, own = tensors[layer.source], self.parameters[layer.name]
+            if isinstance(layer, Convolution):
+                if (size := len(layer.weights)) == 1:
+                    value = value @ own["weights"][0, 0]
+                else:
+                    filters = own["weights"].permute(3, 2, 0, 1)
+                    value = functional.conv2d(value.permute(0, 3, 1, 2), filters, padding=size // 2).permute(0, 2, 3, 1)
+                value = value + tensors[layer.residual] if layer.residual else value
+            elif isinstance(layer, Activation):
+                value = value[..., layer.start : layer.start + layer.scale.size]
+                if layer.shift:
+                    value = value + (tensors[layer.shift][:, None, None] if value.dim() == 4 else tensors[layer.shift])
+                value = _FUNCTIONS[layer.function](value * own["scale"] + own["bias"])
+            else:
+                mean = value.mean((1, 2))
+                third = mean * (factor**2 - 0.1) if layer.quadratic else value.amax((1, 2))
+                value = torch.cat([mean, mean * factor, third], 1)
+            tensors[layer.name] = value
+        return tensors

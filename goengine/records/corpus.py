@@ -1,0 +1,48 @@
+"""Large collections of games, read as text and parsed only when a game is wanted."""
+
+import lzma
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from goengine.errors import GoError
+from goengine.records.limits import MAX_BYTES
+
+MAX_CORPUS_BYTES = 2 << 30  # unpacked
+
+_SUFFIXES = (".sgf", ".sgfs", ".sgfs.xz")
+_SIZE = re.compile(rb"\bSZ\[(\d{1,2})\]")
+
+
+def read_corpus(source: Path, most: int | None = None) -> list[bytes]:
+    """Return the text of each .sgf file, and the first `most` lines of each .sgfs or .sgfs.xz, at or under `source`."""
+    paths = [source]
+    if source.is_dir():
+        paths = sorted(path for path in source.rglob("*") if path.name.lower().endswith(_SUFFIXES) and path.is_file())
+    texts, room = [], MAX_CORPUS_BYTES
+    for path in paths:
+        try:
+            for text in islice(_texts(path), most):
+                if len(text) > MAX_BYTES:
+                    raise GoError(f"{path} holds a game of more than {MAX_BYTES // 1_000_000} MB")
+                if (room := room - len(text)) < 0:
+                    raise GoError(f"{source} holds more than {MAX_CORPUS_BYTES >> 20} MB of games")
+                texts.append(text)
+        except (lzma.LZMAError, EOFError) as error:
+            raise GoError(f"{path} is cut short, damaged or not an xz file") from error
+    return texts
+
+
+def _texts(path: Path) -> Iterator[bytes]:
+    name = path.name.lower()
+    with lzma.open(path) if name.endswith(".xz") else path.open("rb") as file:
+        read = file.readline if name.endswith((".sgfs", ".sgfs.xz")) else file.read
+        while text := read(MAX_BYTES + 1):
+            if text.strip():
+                yield text
+
+
+def stated_sizes(text: bytes) -> list[int]:
+    """Return the square board sizes that a text names, without parsing it."""
+    return [int(number) for number in _SIZE.findall(text)]

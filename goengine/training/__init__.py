@@ -1,0 +1,1 @@
+"""Making networks: positions, labels, losses and learning. It needs the extra `train`."""

@@ -1,0 +1,51 @@
+"""The game records of a run, by board size, and the mix of sizes that is asked of the labelling jobs."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from goengine.errors import GoError
+from goengine.records.corpus import read_corpus, stated_sizes
+from goengine.training.labelling import Order
+
+# Each size's share of the labelling time. Sizes without records come from the student's own games.
+SIZE_SHARES = {19: 72, 13: 9, 9: 13, 5: 0.3, 6: 0.3, 7: 0.7, 8: 0.5, 10: 0.5, 11: 1, 15: 1, 17: 1, 21: 0.7}
+_HELD_OUT = 25  # One game in this many is never trained on.
+_POSITIONS_A_RECORD = 10  # at least
+
+
+def is_held_out(text: bytes) -> bool:
+    """This depends on the game alone, so every run holds out the same ones."""
+    return zlib.crc32(text.strip()) % _HELD_OUT == 0
+
+
+class Games:
+    def __init__(self, sources: Sequence[Path], most: int, sizes: Sequence[int], seed: int) -> None:
+        """Read up to `most` games from each file. Without `sizes`, use the usual mix."""
+        self._seed = seed
+        self._shares = {size: SIZE_SHARES.get(size, 1) for size in sizes or SIZE_SHARES}
+        self._training: dict[int, list[bytes]] = defaultdict(list)
+        held_out: dict[int, list[bytes]] = defaultdict(list)
+        for text in (text for source in sources for text in read_corpus(source, most)):
+            size, *_ = stated_sizes(text) or [19]
+            (held_out if is_held_out(text) else self._training)[size].append(text)
+        usable = [size for size in self._shares if held_out[size] and self._training[size]]
+        if not usable:
+            raise GoError(f"too few games of the wanted sizes: one in {_HELD_OUT} is held out, and none was")
+        self.main_size = max(usable, key=self._shares.__getitem__)
+        self.held_out = held_out[self.main_size]
+        np.random.default_rng(seed).shuffle(self.held_out)
+
+    def order(self, number: int, points: int) -> Order:
+        """Return a job for positions with about `points` points in all."""
+        # Steps of the golden ratio spread evenly, so even a short run gets each size's share.
+        edges = np.cumsum(list(self._shares.values()))
+        size = list(self._shares)[np.searchsorted(edges, number * 0.6180339887 % 1 * edges[-1], "right")]
+        count, texts = max(points // max(size, 11) ** 2, 1), self._training[size]
+        chosen = np.random.default_rng([self._seed, number, 1]).permutation(len(texts))[
+            : count // _POSITIONS_A_RECORD + 1
+        ]
+        return Order(number, size, count, [texts[index] for index in chosen])

@@ -1,0 +1,105 @@
+"""One step of learning: the gradient of the loss on a batch, by our kernels on a CPU or by torch elsewhere."""
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from goengine.network.gradients import Plan, Tape, has_backward_kernels
+from goengine.network.layers import OUTPUTS, Layer
+from goengine.network.twin import Twin
+from goengine.training.losses import losses, policy_logits, total_loss
+from goengine.training.optimiser import Optimiser
+from goengine.training.samples import Samples, board_size, rows, sample_count
+
+_READ = (*OUTPUTS, "hint")
+_TAPE_POINTS = 8 * 361  # A thread takes about this many points at once, so that their tensors stay in the cache.
+_MEASURE_BATCH = 64
+
+
+class Learner:
+    def __init__(self, twin: Twin, threads: int, use_kernels: bool = True) -> None:
+        self.twin, self.optimiser = twin, Optimiser(twin)
+        self._threads, self._pool = threads, ThreadPoolExecutor(threads)
+        self._use_kernels = use_kernels and twin.device.type == "cpu" and has_backward_kernels(twin.network)
+        self._plans: dict[int, tuple[Plan, list[Tape]]] = {}
+
+    def step(self, batch: Samples, rate: float) -> float:
+        """Learn from a batch, and return its mean loss."""
+        loss = self.find_gradients(batch)
+        self.optimiser.step(rate)
+        return loss
+
+    def find_gradients(self, batch: Samples) -> float:
+        """Set each parameter's gradient of the mean loss, and return that loss."""
+        if self._use_kernels:
+            return self._by_kernels(batch)
+        for parameter in self.twin.named_parameters().values():
+            parameter.grad = None
+        targets = self._tensors(batch)
+        loss = self._loss(self.twin(targets["planes"], targets["scalars"]), targets) / sample_count(batch)
+        loss.backward()
+        return loss.item()
+
+    @torch.no_grad()
+    def measure(self, samples: Samples) -> dict[str, float]:
+        """Return the mean of each loss, and how often the first choice is the teacher's and the record's."""
+        sums: Counter[str] = Counter()
+        for start in range(0, sample_count(samples), _MEASURE_BATCH):
+            targets = self._tensors(rows(samples, slice(start, start + _MEASURE_BATCH)))
+            outputs = self.twin(targets["planes"], targets["scalars"])
+            parts = losses(outputs, targets, self.twin.network.score_scales)
+            choice = policy_logits(outputs, targets)[:, :-1].argmax(1)
+            parts["loss"] = total_loss(parts)
+            parts["matches_teacher"] = (choice == targets["policy"].flatten(1).argmax(1)).sum()
+            parts["matches_record"] = targets["played"].flatten(1).gather(1, choice[:, None]).sum()
+            parts["lead_error"] = (
+                (outputs["score"][:, 2] * self.twin.network.score_scales[2] - targets["score"][:, 2]).abs().sum()
+            )
+            sums.update({name: part.item() for name, part in parts.items()})
+        return {name: total / sample_count(samples) for name, total in sums.items()}
+
+    def _tensors(self, samples: Samples) -> dict[str, torch.Tensor]:
+        return {name: torch.from_numpy(array).to(self.twin.device) for name, array in samples.items()}
+
+    def _loss(self, outputs: dict[str, torch.Tensor], targets: dict[str, torch.Tensor]) -> torch.Tensor:
+        return total_loss(losses(outputs, targets, self.twin.network.score_scales))
+
+    def _live_layers(self) -> list[Layer]:
+        parameters = self.twin.parameters
+        return [
+            replace(layer, **{key: value.detach().numpy() for key, value in parameters[layer.name].items()})
+            for layer in self.twin.network.layers
+        ]
+
+    def _by_kernels(self, batch: Samples) -> float:
+        size, count = board_size(batch), sample_count(batch)
+        each = max(_TAPE_POINTS // size**2, 1)
+        if size not in self._plans:
+            plan = Plan(self.twin.network, size, _READ)
+            self._plans[size] = plan, [Tape(plan, each) for _ in range(self._threads)]
+        plan, tapes = self._plans[size]
+        plan.load(self._live_layers())
+
+        def share(thread: int) -> float:
+            tape, loss, end = tapes[thread], 0.0, count * (thread + 1) // self._threads
+            tape.total[:] = 0
+            for start in range(count * thread // self._threads, end, each):
+                part = rows(batch, slice(start, min(start + each, end)))
+                values = tape.forward(part["planes"], part["scalars"])
+                outputs = {name: torch.from_numpy(value.copy()).requires_grad_() for name, value in values.items()}
+                part_loss = self._loss(outputs, self._tensors(part)) / count
+                gradients = torch.autograd.grad(part_loss, list(outputs.values()))
+                tape.backward({name: gradient.numpy() for name, gradient in zip(outputs, gradients, strict=True)})
+                loss += part_loss.item()
+            return loss
+
+        loss = sum(self._pool.map(share, range(self._threads)))
+        for tape in tapes[1:]:
+            tapes[0].total += tape.total
+        for name, gradients in plan.unpack(tapes[0].total).items():
+            for key, gradient in gradients.items():
+                self.twin.parameters[name][key].grad = torch.from_numpy(np.array(gradient, order="C"))
+        return loss

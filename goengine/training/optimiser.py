@@ -1,0 +1,73 @@
+"""Muon for the trunk's convolutions, and AdamW for the rest.
+
+torch has a Muon too, but it takes only matrices, one at a time, and works in bfloat16, which most CPUs emulate.
+"""
+
+from collections import defaultdict
+
+import torch
+
+from goengine.jit.kernel import Array
+from goengine.network.layers import Convolution
+from goengine.network.twin import Twin
+
+_MUON_RATE, _MUON_MOMENTUM, _MUON_DECAY = 0.008, 0.95, 0.02
+_ADAM_RATE, _ADAM_DECAY = 0.002, 0.01
+_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Keller Jordan's coefficients
+_MAX_GRADIENT = 10.0  # norm
+
+
+def orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
+    """Move every singular value of each wide matrix close to 1."""
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    a, b, c = _NEWTON_SCHULZ
+    for _ in range(5):
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x
+
+
+class Optimiser:
+    def __init__(self, twin: Twin) -> None:
+        self._parameters = twin.named_parameters()
+        self._groups: dict[tuple[int, ...], list[str]] = defaultdict(list)  # Muon's, by shape
+        for layer in twin.network.layers:
+            if isinstance(layer, Convolution) and len(layer.weights) == 3 and layer.source != "planes":
+                self._groups[layer.weights.shape].append(f"{layer.name}.weights")
+        self._momenta = {
+            name: torch.zeros_like(self._parameters[name]) for names in self._groups.values() for name in names
+        }
+        self._others = {name: value for name, value in self._parameters.items() if name not in self._momenta}
+        self._adam = torch.optim.AdamW(self._others.values(), betas=(0.9, 0.99), weight_decay=_ADAM_DECAY, fused=True)
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        """Follow the parameters' gradients, at `rate` times the full learning rates."""
+        if not torch.nn.utils.clip_grad_norm_(self._parameters.values(), _MAX_GRADIENT, foreach=True).isfinite():
+            return
+        self._adam.param_groups[0]["lr"] = rate * _ADAM_RATE
+        self._adam.step()
+        for shape, names in self._groups.items():
+            gradients = [self._parameters[name].grad for name in names]
+            momenta = [
+                self._momenta[name].lerp_(g, 1 - _MUON_MOMENTUM) for name, g in zip(names, gradients, strict=True)
+            ]
+            ahead = torch.stack(gradients).lerp_(torch.stack(momenta), _MUON_MOMENTUM)
+            updates = orthogonalised(ahead.reshape(len(names), -1, shape[3]).mT).mT.reshape(-1, *shape)
+            for name, update in zip(names, updates, strict=True):
+                self._parameters[name].mul_(1 - rate * _MUON_RATE * _MUON_DECAY).sub_(update, alpha=rate * _MUON_RATE)
+
+    def state(self) -> dict[str, Array]:
+        tensors = {f"momentum/{name}": momentum for name, momentum in self._momenta.items()}
+        for name, parameter in self._others.items():
+            tensors |= {f"{key}/{name}": value for key, value in self._adam.state[parameter].items()}
+        return {key: tensor.cpu().numpy() for key, tensor in tensors.items()}
+
+    def restore(self, state: dict[str, Array]) -> None:
+        for key, array in state.items():
+            kind, name = key.split("/", 1)
+            tensor = torch.tensor(array, device=self._parameters[name].device)
+            if kind == "momentum":
+                self._momenta[name].copy_(tensor)
+            else:
+                self._adam.state[self._others[name]][kind] = tensor

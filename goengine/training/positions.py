@@ -1,0 +1,152 @@
+"""Where training positions come from: game records, and the student's own play.
+
+Records teach good shape. But a search spends most of its visits off any record, and few records reach the last pass.
+So the student also plays on from them, and is then shown what the teacher makes of its mistakes.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from goengine.board.game import Game
+from goengine.board.handicap import free_handicap
+from goengine.board.points import PASS, POINTS, Colour, to_vertex
+from goengine.board.position import LEGAL, Position, fill_verdicts
+from goengine.board.rules import RULE_SETS, Rules
+from goengine.errors import GoError
+from goengine.jit.kernel import Array, Record
+from goengine.network.inference import infer, new_runner
+from goengine.network.layers import Network
+from goengine.network.program import build_program
+from goengine.records.reading import parse_records
+
+_RULES = {
+    "chinese-kgs": 8,
+    "chinese": 3,
+    "japanese": 7,
+    "aga": 1,
+    "new-zealand": 1,
+    "tromp-taylor": 2,
+    "cgos": 2,
+    "stone-scoring": 0.5,
+}
+_FROM_RECORD = 10  # positions taken from each record
+_DETOURS, _DETOUR_LENGTH = 3, 10  # short lines that the student plays from a record, and their most moves
+_PLAYED_OUT = 0.2  # the share of records that the student finishes
+_FROM_OWN_PLAY = 16  # positions taken from such an ending, or from a game of the student's own
+_BLUNDERS = 0.04  # the share of the student's moves that are drawn nearly at random
+_BALANCED = 0.4  # the share of positions whose komi is moved until the student finds them about even
+_ODD_KOMI = 0.15  # and the share whose komi is moved at random
+
+
+class Example(NamedTuple):
+    position: Position
+    verdicts: Array
+    played: int = PASS  # the record's next move, if there is one
+
+
+def _example(game: Game, played: int = PASS) -> Example:
+    example = Example(game.position(), np.zeros(POINTS, np.uint8), played)
+    fill_verdicts(example.position, example.verdicts)
+    return example
+
+
+def recorded(text: bytes, size: int, count: int, random: np.random.Generator) -> Iterator[tuple[Game, int]]:
+    """Yield a record's game at `count` random moves, each with its next move, and then at its end.
+
+    A record that is damaged, or of another size, yields what it can.
+    """
+    try:
+        record = parse_records(text)[0]
+        if record.width == record.height == size:
+            wanted = set(random.permutation(len(record.moves))[:count].tolist())
+            for turn, game in enumerate(record.replay()):
+                if turn == len(record.moves):
+                    yield game.copy(), PASS
+                elif turn in wanted and game.to_move == record.moves[turn].colour:
+                    yield game.copy(), game.point(record.moves[turn].vertex)
+    except GoError:
+        return
+
+
+def plain_examples(texts: Sequence[bytes], size: int, count: int, random: np.random.Generator) -> list[Example]:
+    """Return up to `count` positions exactly as they were played, to measure a network by."""
+    each = -(-count // max(len(texts), 1))
+    found = (
+        _example(game, move) for text in texts for game, move in recorded(text, size, each, random) if move != PASS
+    )
+    return list(found)[:count]
+
+
+class Explorer:
+    """Makes varied positions on one size of board."""
+
+    def __init__(self, student: Network, size: int, random: np.random.Generator) -> None:
+        self._size, self._random = size, random
+        self._runner = new_runner(student, build_program(student, size, size))
+
+    def examples(self, texts: Sequence[bytes]) -> Iterator[Example]:
+        """Yield positions for ever: from the records, and when they run out, from games of the student's own."""
+        random = self._random
+        for text in texts:
+            found = list(recorded(text, self._size, _FROM_RECORD, random))
+            for index, (game, move) in enumerate(found):
+                game.rules = self._some_rules()
+                yield self._with_some_komi(_example(game, move))
+                if index == len(found) - 1 and random.random() < _PLAYED_OUT:
+                    yield from self._play_out(game)
+                elif random.random() < _DETOURS / _FROM_RECORD:
+                    for _ in range(random.integers(_DETOUR_LENGTH) + 1):
+                        self._move(game)
+                    yield self._with_some_komi(_example(game))
+        while True:
+            game = Game(self._size, rules=self._some_rules())
+            if random.random() < 0.2:
+                game.place_handicap(
+                    free_handicap(int(random.integers(2, max(self._size // 2, 2) + 1)), self._size, self._size)
+                )
+                game.komi = 0.5
+            yield from self._play_out(game)
+
+    def _some_rules(self) -> Rules:
+        weights = np.array(list(_RULES.values()))
+        return RULE_SETS[self._random.choice(list(_RULES), p=weights / weights.sum())]
+
+    def _opinion(self, example: Example, temperature: float = 1.0) -> Record:
+        infer(self._runner, example.position, example.verdicts, int(self._random.integers(8)), temperature)
+        return self._runner.opinion
+
+    def _move(self, game: Game) -> Example:
+        """Play a move from the student's policy, and return the position before it."""
+        example = _example(game)
+        chances = self._opinion(example, 4.0 if self._random.random() < _BLUNDERS else 0.8).policy * (
+            example.verdicts == LEGAL
+        )
+        total = np.cumsum(chances, dtype=np.float64)
+        game.play(game.to_move, to_vertex(int(np.searchsorted(total, self._random.random() * total[-1], "right"))))
+        return example
+
+    def _play_out(self, game: Game) -> Iterator[Example]:
+        """Play to the second pass, and yield some positions on the way: the last two, and one after an early pass."""
+        line: list[Example] = []
+        while game.passes < 2 and len(line) < 1.2 * self._size**2:
+            line.append(self._move(game))
+            if self._random.random() < 1.5 / self._size**2:
+                early = game.copy()
+                early.play(early.to_move, "pass")
+                yield self._with_some_komi(_example(early))
+        line.append(_example(game))
+        chosen = {*self._random.permutation(len(line))[:_FROM_OWN_PLAY].tolist(), max(len(line) - 2, 0), len(line) - 1}
+        yield from (self._with_some_komi(line[index]) for index in sorted(chosen))
+
+    def _with_some_komi(self, example: Example) -> Example:
+        """Most positions of a real game are as good as decided, and teach little about the chances of winning."""
+        position, draw = example.position, self._random.random()
+        if draw < _BALANCED:
+            lead = Colour(position.to_move).sign * self._opinion(example).lead
+            change = np.clip(lead, -3 * self._size, 3 * self._size) + self._random.normal(0, 2)
+        else:
+            change = self._random.normal(0, 0.6 * self._size) * (draw < _BALANCED + _ODD_KOMI)
+        position.komi += round(2 * change) / 2
+        return example

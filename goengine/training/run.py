@@ -1,0 +1,80 @@
+"""A run's folder. Every file in it is replaced atomically, so a run can be killed at any moment.
+
+run.json        the format's version, and the settings that cannot change
+initial.npz     the network that the run began with
+best.npz        the best network so far, by the loss on games that it was not trained on
+checkpoint.npz  the weights, the optimiser's state and the progress
+metrics.jsonl   one line of measurements for each round
+data/           the replay window
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from goengine.errors import GoError
+from goengine.files import write_atomically
+from goengine.training.learner import Learner
+from goengine.training.samples import load_arrays, save_arrays
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Progress:
+    seconds: float = 0.0
+    orders: int = 0  # labelling jobs handed out
+    labelled: int = 0
+    steps: int = 0
+    trained: int = 0  # samples, counting repeats
+    metrics: list[dict[str, float]] = field(default_factory=list)
+
+
+class Run:
+    def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
+        """Start a run, or open one. Raise GoError if it was started with other settings."""
+        self.folder, self.initial, self.best = folder, folder / "initial.npz", folder / "best.npz"
+        self._checkpoint, path = folder / "checkpoint.npz", folder / "run.json"
+        wanted = json.loads(json.dumps({"version": FORMAT_VERSION, **settings}))
+        if not path.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            if any(not entry.name.startswith(".") for entry in folder.iterdir()):
+                raise GoError(f"{folder} is not empty, and is not a training run")
+            write_atomically(path, json.dumps(wanted, indent=2).encode())
+        try:
+            stored = dict(json.loads(path.read_bytes()))
+        except (ValueError, TypeError, RecursionError) as error:
+            raise GoError(f"{path} is damaged") from error
+        for key, value in wanted.items():
+            if stored.get(key) != value:
+                raise GoError(f"{folder} was started with {key} {stored.get(key)!r}, not {value!r}")
+        for leftover in folder.rglob(".*.partial"):
+            leftover.unlink()
+
+    def save(self, learner: Learner, progress: Progress) -> None:
+        arrays = {
+            f"weights/{name}": value.detach().cpu().numpy() for name, value in learner.twin.named_parameters().items()
+        }
+        arrays["progress"] = np.frombuffer(json.dumps(asdict(progress)).encode(), np.uint8)
+        save_arrays(self._checkpoint, arrays | learner.optimiser.state())
+        write_atomically(
+            self.folder / "metrics.jsonl", "".join(f"{json.dumps(line)}\n" for line in progress.metrics).encode()
+        )
+
+    def restore(self, learner: Learner) -> Progress:
+        """Put the last checkpoint, if there is one, into a learner."""
+        if not self._checkpoint.exists():
+            return Progress()
+        arrays = load_arrays(self._checkpoint)
+        try:
+            progress = Progress(**json.loads(arrays.pop("progress").tobytes()))
+            for name, value in learner.twin.named_parameters().items():
+                value.data.copy_(torch.from_numpy(arrays.pop(f"weights/{name}")))
+            learner.optimiser.restore(arrays)
+        except (LookupError, ValueError, TypeError, RuntimeError) as error:
+            raise GoError(f"{self._checkpoint} does not belong to this run") from error
+        return progress

@@ -1,0 +1,68 @@
+"""Training samples: a network's inputs and its targets, for positions on one size of board."""
+
+import io
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from goengine.errors import GoError
+from goengine.files import write_atomically
+from goengine.jit.kernel import Array
+
+# Arrays by name, with one sample in each row, from the view of the player to move:
+#   planes     int64 [y, x]      the bits of the input planes
+#   scalars    float32 [scalar]
+#   policy     float16 [y, x]    a probability, or -1 where a move is not legal
+#   pass       float16
+#   outcome    float32 [3]       the chances of a win, a loss and no result
+#   score      float32 [3]       the mean margin, its deviation and the lead, in points
+#   ownership  int8 [y, x]       in 127ths
+#   hint       int8 [y, x, n]    a digest of the teacher's trunk, in units of 1 / HINT_SCALE
+#   played     int8 [y, x]       1 on the move that the record goes on with, if it does
+Samples: TypeAlias = dict[str, Array]
+
+HINT_SCALE = 16
+_IMAGES = ("planes", "policy", "ownership", "hint", "played")
+
+
+def sample_count(samples: Samples) -> int:
+    return len(samples["planes"])
+
+
+def board_size(samples: Samples) -> int:
+    return samples["planes"].shape[1]
+
+
+def rows(samples: Samples, which: slice | Array) -> Samples:
+    return {name: array[which] for name, array in samples.items()}
+
+
+def joined(parts: Sequence[Samples]) -> Samples:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def turned(samples: Samples, symmetry: int) -> Samples:
+    """Return views of the samples under one of the board's 8 symmetries."""
+
+    def turn(image: Array) -> Array:
+        image = image[:, :: -1 if symmetry & 1 else 1, :: -1 if symmetry & 2 else 1]
+        return image.swapaxes(1, 2) if symmetry & 4 else image
+
+    return {name: turn(array) if name in _IMAGES else array for name, array in samples.items()}
+
+
+def save_arrays(path: Path, arrays: dict[str, Array]) -> None:
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **arrays)
+    write_atomically(path, buffer.getvalue())
+
+
+def load_arrays(path: Path) -> dict[str, Array]:
+    try:
+        with np.load(path, allow_pickle=False) as archive:
+            return dict(archive)
+    except (zipfile.BadZipFile, ValueError, EOFError, TypeError) as error:
+        raise GoError(f"{path} is damaged") from error

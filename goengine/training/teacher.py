@@ -1,0 +1,111 @@
+"""Labelling positions with a teacher network's policy, value, score and ownership, and with a digest of its trunk."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from goengine.board.points import reading_order
+from goengine.board.position import LEGAL
+from goengine.errors import GoError
+from goengine.features.encoder import encode, new_encoder
+from goengine.jit.kernel import Array
+from goengine.network.forward import forward
+from goengine.network.inference import can_cycle
+from goengine.network.layers import OUTPUTS, Activation, Convolution, Function, Network
+from goengine.network.program import build_program, new_memory, tensor_view
+from goengine.training.positions import Example
+from goengine.training.samples import HINT_SCALE, Samples, board_size, rows, sample_count, turned
+
+HINTS = 32  # channels of the digest
+
+# From planes and scalars to the outputs, and "hint", with one position in each row.
+Backend: TypeAlias = Callable[[Array, Array], dict[str, Array]]
+
+
+def encode_examples(examples: Sequence[Example], student: Network, teacher: Network) -> Samples:
+    """Return samples without targets, but with what `label` needs to add them."""
+    count, size = len(examples), int(examples[0].position.board.width)
+    grid = np.array(reading_order(size, size))
+    samples = {}
+    for prefix, network in (("", student), ("teacher_", teacher)):
+        encoder = new_encoder(network.planes, network.scalars)
+        planes, scalars = np.zeros((count, size * size), np.int64), np.zeros((count, len(network.scalars)), np.float32)
+        for index, example in enumerate(examples):
+            encode(example.position, example.verdicts, grid, encoder, planes[index], scalars[index])
+        samples |= {f"{prefix}planes": planes.reshape(-1, size, size), f"{prefix}scalars": scalars}
+    samples["legal"] = np.array([example.verdicts[grid] == LEGAL for example in examples])
+    samples["played"] = np.array([grid == example.played for example in examples], np.int8).reshape(-1, size, size)
+    samples["can_cycle"] = np.array([can_cycle(example.position) for example in examples])
+    return samples
+
+
+def on_kernels(network: Network, size: int, names: Sequence[str] = (*OUTPUTS, "hint")) -> Backend:
+    program = build_program(network, size, size, keep=names)
+    memory = new_memory(program)
+    views = {name: tensor_view(network, program, memory, name) for name in names}
+
+    def run(planes: Array, scalars: Array) -> dict[str, Array]:
+        outputs = {name: np.empty((len(planes), *view.shape), np.float32) for name, view in views.items()}
+        for index in range(len(planes)):
+            forward(program, np.ascontiguousarray(planes[index]).ravel(), scalars[index], memory)
+            for name, view in views.items():
+                outputs[name][index] = view
+        return outputs
+
+    return run
+
+
+def _softmax(logits: Array) -> Array:
+    grown = np.exp(logits - logits.max(1, keepdims=True))
+    return grown / grown.sum(1, keepdims=True)
+
+
+def label(samples: Samples, teacher: Network, backend: Backend) -> Samples:
+    """Turn what `encode_examples` gave into finished samples."""
+    count, size = sample_count(samples), board_size(samples)
+    raw = backend(samples["teacher_planes"], samples["teacher_scalars"])
+    logits = np.where(samples["legal"], raw["policy"][..., 0].reshape(count, -1), -np.inf)
+    policy = _softmax(np.concatenate([logits, raw["pass"][:, :1]], 1))
+    raw["outcome"][~samples["can_cycle"], 2] = -np.inf
+    score = raw["score"][:, :3].copy()
+    score[:, 1] = np.logaddexp(score[:, 1], 0)
+    return {name: samples[name] for name in ("planes", "scalars", "played")} | {
+        "policy": np.where(samples["legal"], policy[:, :-1], -1).astype(np.float16).reshape(count, size, size),
+        "pass": policy[:, -1].astype(np.float16),
+        "outcome": _softmax(raw["outcome"][:, :3]),
+        "score": score * np.array(teacher.score_scales, np.float32),
+        "ownership": np.rint(127 * np.tanh(raw["ownership"][..., 0])).astype(np.int8),
+        "hint": np.rint(HINT_SCALE * raw["hint"]).clip(-127, 127).astype(np.int8),
+    }
+
+
+def with_hints(teacher: Network, samples: Samples) -> Network:
+    """Give a teacher the output "hint": the main directions in which its trunk varies over the samples.
+
+    Learning to predict them teaches a student more than the outputs alone do. They are stored once and used under
+    every symmetry, so only variation that survives turning the board is chosen.
+    """
+    if "trunk" not in teacher.shapes:
+        raise GoError("the teacher has no layer named 'trunk'")
+    run, channels = on_kernels(teacher, board_size(samples), ["trunk"]), teacher.shapes["trunk"].channels
+    inputs = {"planes": samples["teacher_planes"], "scalars": samples["teacher_scalars"]}
+
+    def trunks(symmetries: Sequence[int]) -> Iterator[Array]:
+        for index in range(sample_count(inputs)):
+            symmetry = symmetries[index % len(symmetries)]
+            trunk = run(**turned(rows(inputs, slice(index, index + 1)), symmetry))["trunk"]
+            back = {5: 6, 6: 5}.get(symmetry, symmetry)  # Only the quarter turns do not undo themselves.
+            yield turned({"hint": trunk}, back)["hint"].reshape(-1, channels)
+
+    upright, other = np.concatenate([*trunks([0])]), np.concatenate([*trunks(range(1, 8))])
+    mean = upright.mean(0)
+    shared = (upright - mean).T @ (other - mean) / len(upright)
+    variances, directions = np.linalg.eigh(shared + shared.T)
+    variances, directions = np.maximum(variances[::-1][:HINTS] / 2, 1e-8), directions[:, ::-1][:, :HINTS]
+    # Half whitened: strong directions still count for more, but do not drown the rest. The mean variance is 1.
+    weights = (directions / variances**0.25 / np.sqrt(np.sqrt(variances).mean())).astype(np.float32)
+    projection = Convolution("hint.sum", "trunk", weights[None, None])
+    centred = Activation("hint", "hint.sum", np.ones_like(weights[0]), -mean @ weights, Function.IDENTITY)
+    return replace(teacher, layers=(*teacher.layers, projection, centred))

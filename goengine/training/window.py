@@ -1,0 +1,41 @@
+"""The replay window: the most recent samples, in memory and in numbered files."""
+
+from pathlib import Path
+
+import numpy as np
+
+from goengine.training.samples import Samples, board_size, joined, load_arrays, rows, sample_count, save_arrays, turned
+
+_PIECES = 16  # A batch is drawn in this many pieces, each from one file and under one symmetry.
+
+
+class Window:
+    def __init__(self, folder: Path, capacity: int) -> None:
+        """Open a folder, and keep its newest `capacity` samples or a few more."""
+        self._folder, self._capacity = folder, capacity
+        folder.mkdir(exist_ok=True)
+        self._shards = {path: load_arrays(path) for path in sorted(folder.glob("[0-9]*.npz"))}
+
+    def __len__(self) -> int:
+        return sum(map(sample_count, self._shards.values()))
+
+    def add(self, number: int, samples: Samples) -> None:
+        path = self._folder / f"{number:08}.npz"
+        save_arrays(path, samples)
+        self._shards[path] = samples
+        while len(self) - sample_count(self._shards[oldest := min(self._shards)]) >= self._capacity:
+            del self._shards[oldest]
+            oldest.unlink()
+
+    def batch(self, points: int, random: np.random.Generator) -> Samples:
+        """Draw samples of one size with about `points` points in all, so that every sample is equally likely."""
+        shards = [self._shards[path] for path in sorted(self._shards)]
+        counts, sizes = np.array([sample_count(shard) for shard in shards]), np.array([board_size(s) for s in shards])
+        per_piece = np.maximum(points // np.maximum(sizes, 11) ** 2 // _PIECES, 1)
+        first = random.choice(len(shards), p=counts / per_piece / (counts / per_piece).sum())
+        alike = counts * (sizes == sizes[first])
+        pieces = (
+            turned(rows(shards[index], random.integers(counts[index], size=per_piece[first])), int(random.integers(8)))
+            for index in random.choice(len(shards), _PIECES, p=alike / alike.sum())
+        )
+        return joined(list(pieces))
