@@ -1,9 +1,7 @@
 """The first moves of a match's games: random, or taken from records. The same seed gives the same sequence."""
 
 import hashlib
-import lzma
 import random
-import re
 from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
@@ -13,13 +11,12 @@ from goengine.arena.settings import Settings
 from goengine.board.game import Game
 from goengine.board.points import vertex_at
 from goengine.errors import GoError
+from goengine.records.corpus import read_corpus, stated_sizes
 from goengine.records.reading import Record, parse_each
 
 RANDOM_MOVES, RECORD_MOVES = 2, 8  # the default lengths
-MAX_SOURCE_BYTES = 512 << 20  # unpacked
 
 _MAX_REPEATS = 1000  # After so many random openings in a row that were not new, there are taken to be no more.
-_SIZE = re.compile(rb"\bSZ\[(\d{1,2})\]")
 
 Opening: TypeAlias = tuple[str, ...]  # vertices, played in turn from Black
 
@@ -30,7 +27,7 @@ class Openings:
     def __init__(self, settings: Settings, source: Path | None = None, moves: int | None = None, seed: int = 0) -> None:
         self._settings, self._seed = settings, seed
         self._moves = (RECORD_MOVES if source else RANDOM_MOVES) if moves is None else moves
-        self._texts = _read_source(source) if source else None
+        self._texts = read_corpus(source) if source else None
         if next(iter(self), None) is None:
             raise GoError(f"{source} holds no {settings.size}x{settings.size} game that starts from an empty board")
 
@@ -66,7 +63,7 @@ class Openings:
         size = self._settings.size
         seen: set[Opening] = {()}
         for text in rng.sample(texts, len(texts)):
-            stated = {int(number) for number in _SIZE.findall(text)}
+            stated = stated_sizes(text)
             if stated and size not in stated:
                 continue
             records = [record for record in parse_each(text) if isinstance(record, Record) and self._fits(record)]
@@ -93,23 +90,3 @@ class Openings:
                 break
             game.play(game.to_move, vertex)
         return tuple(move.vertex for move in game.moves)
-
-
-def _read_source(source: Path) -> list[bytes]:
-    """Return pieces of text that each hold one game or more."""
-    paths = [source]
-    if source.is_dir():
-        suffixes = (".sgf", ".sgfs", ".sgfs.xz")
-        paths = sorted(path for path in source.rglob("*") if path.name.lower().endswith(suffixes) and path.is_file())
-    texts, room = [], MAX_SOURCE_BYTES
-    for path in paths:
-        name = path.name.lower()
-        try:
-            with lzma.open(path) if name.endswith(".xz") else path.open("rb") as file:
-                content = file.read(room + 1)
-        except (lzma.LZMAError, EOFError) as error:
-            raise GoError(f"{path} is damaged, or is not an xz file") from error
-        if (room := room - len(content)) < 0:
-            raise GoError(f"{source} holds more than {MAX_SOURCE_BYTES >> 20} MB of openings")
-        texts += content.splitlines() if name.endswith((".sgfs", ".sgfs.xz")) else [content]
-    return texts

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from goengine.board.points import BLACK, EDGE, EMPTY, MAX_AREA, PASS, POINTS, STRIDE, WHITE, reading_order
-from goengine.jit.kernel import Array, Record, inline, kernel
+from goengine.jit.kernel import Array, Record, inline, kernel, unsigned
 from goengine.jit.memory import new_record
 
 Board: TypeAlias = Record
@@ -65,15 +65,14 @@ def is_stone(colour: int) -> bool:
 
 
 @inline
-def neighbours(point: int) -> tuple[Record, ...]:
-    # Unsigned, which spares every look-up numba's test for a negative index.
-    return np.uint16(point - STRIDE), np.uint16(point - 1), np.uint16(point + 1), np.uint16(point + STRIDE)
+def neighbours(point: int) -> tuple[int, int, int, int]:
+    return unsigned(point - STRIDE), unsigned(point - 1), unsigned(point + 1), unsigned(point + STRIDE)
 
 
 @inline
-def diagonals(point: int) -> tuple[Record, ...]:
+def diagonals(point: int) -> tuple[int, int, int, int]:
     below, above = point - STRIDE, point + STRIDE
-    return np.uint16(below - 1), np.uint16(below + 1), np.uint16(above - 1), np.uint16(above + 1)
+    return unsigned(below - 1), unsigned(below + 1), unsigned(above - 1), unsigned(above + 1)
 
 
 @inline
@@ -135,7 +134,7 @@ def is_eye(board: Board, point: int, colour: int) -> bool:
 
 @inline
 def _merge(board: Board, chain: int, other: int) -> None:
-    keep, drop = np.uint16(chain), np.uint16(other)
+    keep, drop = unsigned(chain), unsigned(other)
     if board.chain_size[keep] < board.chain_size[drop]:
         keep, drop = drop, keep
     stone = drop
@@ -150,13 +149,13 @@ def _merge(board: Board, chain: int, other: int) -> None:
 @inline
 def _add_empty(board: Board, point: int) -> None:
     board.slot[point] = board.empty_count
-    board.empty[np.uint16(board.empty_count)] = point
+    board.empty[unsigned(board.empty_count)] = point
     board.empty_count += 1
 
 
 @kernel
 def _capture(board: Board, chain: int) -> None:
-    stone = np.uint16(chain)
+    stone = unsigned(chain)
     colour, size = board.colour[stone], board.chain_size[stone]
     board.stones[colour] -= size
     board.lost[colour] += size
@@ -173,13 +172,13 @@ def _capture(board: Board, chain: int) -> None:
 @inline
 def _place(board: Board, point: int, colour: int) -> None:
     """Put a stone on an empty point and join it to its neighbours, capturing nothing."""
-    at = np.uint16(point)
+    at = unsigned(point)
     board.empty_count -= 1
-    moved = board.empty[np.uint16(board.empty_count)]
+    moved = board.empty[unsigned(board.empty_count)]
     board.empty[board.slot[at]], board.slot[moved] = moved, board.slot[at]
     board.colour[at], board.chain[at], board.next[at], board.chain_size[at] = colour, at, at, 1
-    board.hash ^= ZOBRIST[np.uint8(colour), at]
-    board.stones[np.uint8(colour)] += 1
+    board.hash ^= ZOBRIST[unsigned(colour), at]
+    board.stones[unsigned(colour)] += 1
     tally = 0
     for near in neighbours(at):
         # No branches: where there is no stone the chain is 0, whose tally nobody reads.
@@ -202,7 +201,7 @@ def play(board: Board, point: int, colour: int) -> None:
     for near in neighbours(point):
         if (board.tally[board.chain[near]] == 0) & (board.colour[near] == opponent(colour)):
             _capture(board, board.chain[near])
-    chain = board.chain[np.uint16(point)]
+    chain = board.chain[unsigned(point)]
     if board.tally[chain] == 0:
         _capture(board, chain)
     elif board.empty_count == before + 1 and board.chain_size[chain] == 1 and board.tally[chain] & _COUNT_MASK == 1:

@@ -55,6 +55,9 @@ class Game:
     (['E5'], 'WHITE')
     """
 
+    _history: list[Move | Setup]
+    _position: Position
+
     def __init__(
         self, size: int | tuple[int, int] = 19, komi: float = DEFAULT_KOMI, rules: Rules | str | None = None
     ) -> None:
@@ -204,6 +207,9 @@ class Game:
             position.to_move, position.passes = to_move, 0
         return position
 
+    def __repr__(self) -> str:
+        return f"<Game, komi {self.komi:g}, {self.to_move.name.title()} to move\n{self}>"
+
     def __str__(self) -> str:
         """Draw the board, with X for Black and O for White."""
         colours = self._position.board.colour[reading_order(self.width, self.height)].reshape(self.height, -1)
@@ -217,7 +223,7 @@ class Game:
         return verdict(self._position, point, int(colour), int(ko), suicide)
 
     def _replay(self, history: list[Move | Setup]) -> None:
-        self._history: list[Move | Setup] = []
+        self._history = []
         self._position = new_record(POSITION)
         self._position.board, self._position.to_move = new_board(self.width, self.height), Colour.BLACK
         for step in history:

@@ -62,7 +62,7 @@ def _hash_after(board: Board, point: int, colour: int, suicide: bool) -> int:
     for near in neighbours(point):
         chain = board.chain[near]
         if board.colour[near] == victim and in_atari(board, chain) and chain not in (first, second, third):
-            first, second, third = np.int64(chain), first, second
+            first, second, third = chain, first, second
             stone = chain
             for _ in range(board.chain_size[chain]):
                 result ^= ZOBRIST[victim, stone]

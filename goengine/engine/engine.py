@@ -27,8 +27,8 @@ from goengine.search.by_playouts import PlayoutEvaluator
 from goengine.search.evaluator import Evaluator
 from goengine.search.search import Limits, Search
 from goengine.search.settings import PRESETS
+from goengine.timing.timekeeper import DEFAULT_SECONDS
 
-DEFAULT_SECONDS = 3.0
 DEFAULT_MEMORY = 128  # MB
 MAX_THREADS = 1024
 _CACHE_SHARE = 0.25
@@ -142,17 +142,15 @@ class Engine:
     def choose_move(self, game: Game, colour: Colour | str | None = None, **limits: Any) -> Decision:
         """Decide on a move, a pass or resignation, without playing it. The keywords are those of `analyze`."""
         colour = game.to_move if colour is None else Colour.parse(colour)
+        rules = [rule for rule in limits.get("avoid", ()) if rule.colour == colour and rule.depth > 0]
+        barred = {vertex for rule in rules for vertex in rule.vertices}
         try:
             analysis = self.analyze(game, colour, **limits)
         except Stopped:
-            return Decision(reflex_move(game, colour), None)
-        vertex = choose_vertex(game, analysis)
+            return Decision(reflex_move(game, colour, barred), None)
+        vertex = analysis.best.vertex if "pass" in barred else choose_vertex(game, analysis)
         if self._resign and vertex != "pass" and should_resign(game, analysis, self._search.settings):
             vertex = "resign"
-        if vertex == "pass" and any(
-            rule.colour == colour and "pass" in rule.vertices for rule in limits.get("avoid", ())
-        ):
-            vertex = analysis.best.vertex
         return Decision(vertex, analysis)
 
     def judge(self, game: Game) -> Count:

@@ -1,5 +1,6 @@
 """A move without search, for when the clock would run out while the search is still being compiled."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from goengine.board.game import Game
@@ -8,7 +9,7 @@ from goengine.board.points import BLACK, EDGE, EMPTY, STRIDE, WHITE, Colour, coo
 _SIDES = (-STRIDE, -1, 1, STRIDE)
 
 
-def reflex_move(game: Game, colour: Colour) -> str:
+def reflex_move(game: Game, colour: Colour, barred: Collection[str] = ()) -> str:
     """Capture or save stones if that is possible, or else take an open point near the third or fourth line.
 
     This is plain Python, as any other kernel would have to wait for the compiler.
@@ -23,7 +24,7 @@ def reflex_move(game: Game, colour: Colour) -> str:
     def appeal(vertex: str) -> float | None:
         point, (x, y) = game.point(vertex), coordinates(vertex)
         around = [point + side for side in _SIDES if colours[point + side] != EDGE]
-        if colours[point] != EMPTY:
+        if colours[point] != EMPTY or vertex in barred:
             return None
         in_atari = {colours[near] for near in around if near in liberties and len(liberties[near]) == 1}
         breath = {near for near in around if colours[near] == EMPTY}

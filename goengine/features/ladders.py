@@ -19,7 +19,7 @@ from goengine.board.board import (
 )
 from goengine.board.points import MAX_AREA, PASS, POINTS, STRIDE
 from goengine.features.liberties import add_new, count_liberties, empty_neighbours, find_liberties
-from goengine.jit.kernel import Array, Record, inline, kernel
+from goengine.jit.kernel import Array, Record, inline, kernel, unsigned
 from goengine.jit.memory import copy, local_array
 
 MAX_DEPTH = MAX_AREA
@@ -45,7 +45,7 @@ LADDERED, CAPTURE_MOVE, ESCAPE_MOVE = 1, 2, 4
 def _defences(board: Board, chain: int, options: Array) -> int:
     """List the ways out of atari: extending, and then each capture. The last is tried first."""
     options[0] = last_liberty(board, chain)
-    count, stone, attacker = 1, np.uint16(chain), opponent(board.colour[chain])
+    count, stone, attacker = 1, unsigned(chain), opponent(board.colour[chain])
     for _ in range(board.chain_size[chain]):
         for near in neighbours(stone):
             if board.colour[near] == attacker and in_atari(board, board.chain[near]) and count < _MAX_OPTIONS:
@@ -134,7 +134,7 @@ def mark_ladders(board: Board, to_move: int, marks: Array, reader: Record) -> No
     for chain in range(end_point(board)):
         if liberties[chain] != 1 and liberties[chain] != 2:
             continue
-        defender, in_danger = np.int64(board.colour[chain]), liberties[chain] == 1
+        defender, in_danger = board.colour[chain], liberties[chain] == 1
         mover = defender if in_danger else opponent(defender)
         count = _defences(board, chain, options) if in_danger else find_liberties(board, chain, options, 2)
         mover_wins = False
@@ -145,7 +145,7 @@ def mark_ladders(board: Board, to_move: int, marks: Array, reader: Record) -> No
                     break
                 marks[options[index]] |= ESCAPE_MOVE if in_danger else CAPTURE_MOVE
         if mover_wins != in_danger:
-            stone = np.uint16(chain)
+            stone = unsigned(chain)
             for _ in range(board.chain_size[chain]):
                 marks[stone] |= LADDERED
                 stone = board.next[stone]

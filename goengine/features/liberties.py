@@ -4,7 +4,7 @@ import numpy as np
 
 from goengine.board.board import Board, in_atari, neighbours, opponent
 from goengine.board.points import EMPTY
-from goengine.jit.kernel import Array, inline, kernel
+from goengine.jit.kernel import Array, inline, kernel, unsigned
 from goengine.jit.memory import local_array
 
 
@@ -21,7 +21,7 @@ def add_new(items: Array, count: int, item: int) -> int:
 @kernel
 def find_liberties(board: Board, chain: int, found: Array, limit: int) -> int:
     """Write a chain's liberties into `found`, stopping at `limit`, and return how many were written."""
-    count, stone = 0, np.uint16(chain)
+    count, stone = 0, unsigned(chain)
     for _ in range(board.chain_size[chain]):
         for near in neighbours(stone):
             if board.colour[near] == EMPTY:
@@ -74,7 +74,7 @@ def after_move(board: Board, point: int, colour: int, limit: int) -> tuple[int, 
             captured += board.chain_size[chain]
             continue
         size += board.chain_size[chain]
-        stone = np.uint16(chain)
+        stone = unsigned(chain)
         for _ in range(board.chain_size[chain]):
             if liberties >= limit:
                 break

@@ -21,7 +21,7 @@ SCALAR_COUNT = len(SCALARS)
 
 @inline
 def visible_history(position: Position) -> int:
-    """Return how many recent moves a network is shown: those in which the colours alternate.
+    """Return how many recent moves a network is shown: those in which the colours alternate, since two passes.
 
     Networks learn from games that are counted as they stand after two passes. Where dead stones are agreed instead, or
     play goes on after two passes, hiding the passes makes them judge the board rather than that literal count.
@@ -31,6 +31,13 @@ def visible_history(position: Position) -> int:
         return 0
     for age in range(min(position.turn, RECENT)):
         if (position.past_mover[(position.turn - 1 - age) % SUPERKO_MEMORY] == position.to_move) != (age % 2 == 1):
+            return age
+        if (
+            age
+            and position.past_move[(position.turn - age) % RECENT]
+            == PASS
+            == position.past_move[(position.turn - 1 - age) % RECENT]
+        ):
             return age
     return min(position.turn, RECENT)
 

@@ -5,8 +5,9 @@ on). It must not call itself: a recursive kernel crashes when it is loaded from 
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
+import numpy as np
 import numpy.typing as npt
 from numba import njit, types
 
@@ -14,6 +15,9 @@ from goengine.jit.cache import KernelCache
 
 Array: TypeAlias = npt.NDArray[Any]
 Record: TypeAlias = Any  # One element of a structured array. Kernels get it by reference, and its fields by name.
+
+# numba tests every signed index for being negative. An index that has been through this is spared the test.
+unsigned = cast(Callable[[int], int], np.uint16)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

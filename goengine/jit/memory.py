@@ -65,7 +65,7 @@ def copy(_: Any, target: Any, source: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         if isinstance(target, types.Record):
-            to, origin, size = *args, cgutils.intp_t(target.size)
+            to, origin, size = args[0], args[1], cgutils.intp_t(target.size)
         else:
             first, second = (
                 context.make_array(k)(context, builder, a) for k, a in zip(signature.args, args, strict=True)

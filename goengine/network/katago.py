@@ -17,6 +17,7 @@ from goengine.jit.kernel import Array
 from goengine.network.layers import Activation, Convolution, Function, Layer, Network, Pooling
 
 VERSIONS = range(8, 17)
+OPTIMISM = 0.2  # what KataGo uses at the root, and in kata-raw-nn
 MAX_NESTING = 8
 MAX_LAYERS = 10_000
 
@@ -120,9 +121,12 @@ class _Parser:
     def _convolution(self, source: str, residual: str | None = None, name: str = "") -> str:
         return self._add(Convolution(name, source, self._filters(), residual))
 
-    def _matrix(self, source: str, name: str = "") -> str:
+    def _matrix_weights(self) -> Array:
         self._words.word()
-        return self._add(Convolution(name, source, self._words.array(1, 1, *self._words.integers(2))))
+        return self._words.array(1, 1, *self._words.integers(2))
+
+    def _matrix(self, source: str) -> str:
+        return self._add(Convolution("", source, self._matrix_weights()))
 
     def _function(self) -> Function:
         self._words.word()
@@ -187,8 +191,15 @@ class _Parser:
     def _policy_head(self, trunk: str) -> None:
         self._words.word()
         image, vector = self._pooled_pair(trunk)
-        self._convolution(image, name="policy")
-        self._matrix(self._bias(self._matrix(vector), activated=True) if self._version >= 15 else vector, name="pass")
+        self._add(Convolution("policy", image, self._blended(self._filters())))
+        hidden = self._bias(self._matrix(vector), activated=True) if self._version >= 15 else vector
+        self._add(Convolution("pass", hidden, self._blended(self._matrix_weights())))
+
+    def _blended(self, weights: Array) -> Array:
+        """From version 12 the second policy is an optimistic one. Logits are linear, so mix the weights once."""
+        if self._version < 12 or weights.shape[3] < 2:
+            return weights
+        return (1 - OPTIMISM) * weights[..., :1] + OPTIMISM * weights[..., 1:2]
 
     def _value_head(self, trunk: str) -> None:
         self._words.word()

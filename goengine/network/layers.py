@@ -111,6 +111,8 @@ class Network:
             raise GoError(f"a network takes from 1 to {MAX_INPUTS} planes, not {len(self.planes)}")
         if not 0 < len(self.scalars) <= MAX_INPUTS:
             raise GoError(f"a network takes from 1 to {MAX_INPUTS} scalars, not {len(self.scalars)}")
+        if not np.isfinite(self.score_scales).all():
+            raise GoError("the scales of the score are not finite")
         shapes = {"planes": Shape(True, len(self.planes)), "scalars": Shape(False, len(self.scalars))}
         activations = {layer.name for layer in self.layers if isinstance(layer, Activation)}
         for layer in self.layers:

@@ -95,7 +95,8 @@ def build_program(network: Network, width: int, height: int, keep: Collection[st
     for name in ("scalars", *OUTPUTS):
         layout[f"{name}_at"] = offsets[name], padded(network.shapes[name].channels)
 
-    steps, sizes = np.zeros(len(network.layers), STEP), []
+    steps = np.zeros(len(network.layers), STEP)
+    sizes: list[int] = []
     for step, layer in zip(steps.view(np.recarray), network.layers, strict=True):
         _describe(step, layer, network, offsets)
         step.weights = sum(sizes)

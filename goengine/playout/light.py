@@ -1,10 +1,8 @@
 """Light playouts: any legal move that does not fill one's own eye, until both players pass."""
 
-import numpy as np
-
 from goengine.board.board import Board, is_eye, is_playable, opponent, play
 from goengine.board.points import PASS
-from goengine.jit.kernel import Record, kernel
+from goengine.jit.kernel import Record, kernel, unsigned
 from goengine.jit.random import random_below
 
 
@@ -16,7 +14,7 @@ def play_out(board: Board, colour: int, random: Record) -> None:
         # Take the first sensible move from a random place in the list of empty points.
         move, index = PASS, random_below(random, board.empty_count)
         for _ in range(board.empty_count):
-            point = board.empty[np.uint16(index)]
+            point = board.empty[unsigned(index)]
             if not is_eye(board, point, colour) and is_playable(board, point, colour):
                 move = point
                 break

@@ -112,10 +112,10 @@ def _recompute_node(tree: Tree, node: Record) -> None:
     if node.bias_slot:
         slot = tree.bias[node.bias_slot]
         if visits and total:
-            weight = np.float32(visits**_BIAS_EXPONENT)
-            error = np.float32((utility / total - own) * weight)
+            trust = np.float32(visits**_BIAS_EXPONENT)
+            error = np.float32((utility / total - own) * trust)
             atomic_add(slot, "error", np.float64(error) - exchange(node, "bias_error", error))
-            atomic_add(slot, "weight", np.float64(weight) - exchange(node, "bias_weight", weight))
+            atomic_add(slot, "weight", np.float64(trust) - exchange(node, "bias_weight", trust))
         if slot.weight > 0.5:
             own += settings.bias_correction * slot.error / slot.weight
 

@@ -67,9 +67,12 @@ class Search:
 
         # One visit on this thread: the others would only wait for the root's edges, and the centre needs its score.
         header.stop, header.started, header.visit_limit = False, root["visits"], root["visits"] + 1
-        began = time.monotonic()
-        loops[0]()
-        self._visit_seconds = time.monotonic() - began
+        header.full = False
+        while header.started < header.visit_limit:
+            self._make_room_if_full()
+            began = time.monotonic()
+            loops[0]()
+            self._visit_seconds = time.monotonic() - began
         if changed:
             header.score_centre = _CENTRE_SHARE * root["mean"]["score"]
             self.evaluator.rescale(self.tree)
@@ -79,10 +82,7 @@ class Search:
         with ThreadPoolExecutor(len(loops)) as pool:
             try:
                 while header.started < header.visit_limit and not self._must_stop(limits):
-                    if header.full:
-                        make_room(self.tree)
-                        self.evaluator.rescale(self.tree)
-                        header.full = False
+                    self._make_room_if_full()
                     running = [pool.submit(loop) for loop in loops]
                     while wait(running, min(_POLL_SECONDS, self._seconds_left(limits))).not_done:
                         if self._must_stop(limits):
@@ -98,6 +98,12 @@ class Search:
             finally:
                 header.stop = True
         return summarise(self.tree, self._workers, self.settings)
+
+    def _make_room_if_full(self) -> None:
+        if self.tree.header.full:
+            make_room(self.tree)
+            self.evaluator.rescale(self.tree)
+            self.tree.header.full = False
 
     def _seconds_left(self, limits: Limits) -> float:
         # A visit that has begun must end, which matters with a large network.
@@ -118,7 +124,7 @@ class Search:
         if index is None:
             tree.nodes[0] = 0
             tree.nodes[0]["to_move"], tree.nodes[0]["parent"] = colour, -1
-            header.node_count, header.edge_count, header.full = 1, 0, False
+            header.node_count, header.edge_count = 1, 0
         elif index:
             keep_subtree(tree, index)
         if index != 0:

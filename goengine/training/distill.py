@@ -130,9 +130,10 @@ class Distillation:
             "labels": "model-labelled",
         }
         counts = {"seed": recipe.seed, "positions": self.progress.labelled, "samples": self.progress.trained}
-        notes = network.notes | {"training": [*network.notes.get("training", []), stage | counts]}
+        earlier = network.notes.get("training", [])
+        notes = network.notes | {"training": [*earlier, stage | counts]}
         blocks = sum(layer.name.endswith(".second") for layer in network.layers)
-        samples = sum(entry["samples"] for entry in notes["training"])
+        samples = self.progress.trained + sum(entry["samples"] for entry in earlier)
         name = f"goengine-b{blocks}c{network.shapes['trunk'].channels}-s{samples}"
         return replace(network, name=name, layers=network.layers[:-1], notes=notes)
 

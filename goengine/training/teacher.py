@@ -28,7 +28,7 @@ def encode_examples(examples: Sequence[Example], student: Network, teacher: Netw
     """Return samples without targets, but with what `label` needs to add them."""
     count, size = len(examples), int(examples[0].position.board.width)
     grid = np.array(reading_order(size, size))
-    samples = {}
+    samples: Samples = {}
     for prefix, network in (("", student), ("teacher_", teacher)):
         encoder = new_encoder(network.planes, network.scalars)
         planes, scalars = np.zeros((count, size * size), np.int64), np.zeros((count, len(network.scalars)), np.float32)
@@ -95,7 +95,7 @@ def with_hints(teacher: Network, samples: Samples) -> Network:
     def trunks(symmetries: Sequence[int]) -> Iterator[Array]:
         for index in range(sample_count(inputs)):
             symmetry = symmetries[index % len(symmetries)]
-            trunk = run(**turned(rows(inputs, slice(index, index + 1)), symmetry))["trunk"]
+            trunk = run(*turned(rows(inputs, slice(index, index + 1)), symmetry).values())["trunk"]
             back = {5: 6, 6: 5}.get(symmetry, symmetry)  # Only the quarter turns do not undo themselves.
             yield turned({"hint": trunk}, back)["hint"].reshape(-1, channels)
 

@@ -3,10 +3,10 @@ from itertools import islice
 
 import pytest
 
-from goengine.arena import openings
 from goengine.arena.openings import Openings
 from goengine.arena.settings import Settings
 from goengine.errors import GoError
+from goengine.records import corpus
 
 GAMES = [
     b"(;SZ[9];B[ee];W[cc];B[gg];W[cg])",
@@ -66,7 +66,7 @@ def test_records_give_their_first_moves_if_they_fit_the_match(tmp_path, name):
     ids=["other size", "empty", "truncated", "too large"],
 )
 def test_a_useless_source_is_an_error(tmp_path, monkeypatch, name, content, message):
-    monkeypatch.setattr(openings, "MAX_SOURCE_BYTES", 1000)
+    monkeypatch.setattr(corpus, "MAX_CORPUS_BYTES", 1000)
     (tmp_path / name).write_bytes(content)
 
     with pytest.raises(GoError, match=message):

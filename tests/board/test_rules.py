@@ -1,0 +1,93 @@
+import json
+
+import pytest
+
+from goengine.board.game import Game
+from goengine.board.points import coordinates
+from goengine.board.rules import RULE_SETS, Ko, parse_rules
+from goengine.errors import GoError, IllegalMove
+from tests import slow
+from tests.support import game_from_diagram, play_moves, random_game
+
+SEND_TWO = "b C2, w A2, b D1, w B2, b B1, w E5, b A1, w C1"
+
+
+def test_ko_cannot_be_retaken_at_once():
+    game = game_from_diagram("""
+        4 . . . .
+        3 X . . .
+        2 O X . .
+        1 . O . .
+    """)
+
+    game.play("b", "A1")
+
+    assert game.stones("w") == ["B1"]
+    with pytest.raises(IllegalMove, match="White A2 is illegal: ko"):
+        game.play("w", "A2")
+    assert game.is_legal("b", "A2")
+    assert play_moves(game, "w D4, b D3").is_legal("w", "A2")
+
+
+@pytest.mark.parametrize(("rules", "legal"), [("chinese-kgs", False), ("aga", True), ("japanese", True), (None, True)])
+def test_only_positional_superko_forbids_sending_two_and_returning_one(rules, legal):
+    assert play_moves(Game(5, rules=rules), SEND_TWO).is_legal("b", "B1") == legal
+
+
+@pytest.mark.parametrize(("rules", "legal"), [("new-zealand", True), ("chinese", False), ("cgos", False), (None, True)])
+def test_suicide_of_two_stones_depends_on_the_rules(rules, legal):
+    assert play_moves(Game(5, rules=rules), "w A2, w B2, w C1, b A1").is_legal("b", "B1") == legal
+
+
+def test_suicide_gives_the_opponent_the_prisoners():
+    game = play_moves(Game(5, rules="new-zealand"), "w A2, w B2, w C1, b A1, b B1")
+
+    assert (game.stones("b"), game.prisoners("w")) == ([], 2)
+
+
+@pytest.mark.parametrize("rules", [*RULE_SETS, None])
+def test_no_rules_allow_the_suicide_of_one_stone(rules):
+    assert not play_moves(Game(5, rules=rules), "w A2, w B1").is_legal("b", "A1")
+
+
+@pytest.mark.parametrize("name", ["chinese", "chinese-kgs", "aga", "new-zealand", "tromp-taylor"])
+@pytest.mark.parametrize("size", [2, (3, 2), 3])
+def test_legality_agrees_with_remembering_every_board(name, size):
+    rules, repeats = RULE_SETS[name], 0
+    for seed in range(4):
+        past = [(slow.board_of(Game(size)), "X")]
+        for game in random_game(seed, size, 60, rules=name):
+            board, mark = slow.board_of(game), slow.MARKS[game.to_move]
+            past.append((board, mark))
+            for vertex in game.vertices():
+                point, legal = coordinates(vertex), False
+                if board[point] == ".":
+                    after = slow.played(board, point, mark)
+                    legal = after != board and (after[point] == mark or rules.suicide)
+                    repeated = {
+                        Ko.SIMPLE: after == past[-2][0],
+                        Ko.POSITIONAL: after in [old for old, _ in past],
+                        Ko.SITUATIONAL: (after, slow.OTHER[mark]) in past,
+                    }[rules.ko]
+                    repeats += legal and repeated
+                    legal &= not repeated
+                assert game.is_legal(game.to_move, vertex) == legal, f"{vertex}\n{game}"
+    assert repeats or rules.ko == Ko.SIMPLE
+
+
+@pytest.mark.parametrize("name", ["New Zealand", "new_zealand", " NEW-ZEALAND "])
+def test_names_of_rules_ignore_case_and_separators(name):
+    assert parse_rules(name) == RULE_SETS["new-zealand"]
+
+
+@pytest.mark.parametrize("rules", RULE_SETS.values())
+def test_rules_survive_json(rules):
+    assert parse_rules(json.dumps(rules.to_json())) == rules
+
+
+@pytest.mark.parametrize(
+    "text", ["ing", "{", '{"ko": "SPIGHT"}', '{"hasButton": true}', '{"colour": 1}', '{"a":' * 9999]
+)
+def test_unknown_rules_are_refused(text):
+    with pytest.raises(GoError, match="rule"):
+        parse_rules(text)

@@ -1,0 +1,144 @@
+import time
+
+import pytest
+
+import goengine
+from goengine import Engine, Game
+from goengine.board.points import Colour
+from goengine.engine import engine as module
+from goengine.engine.reflex import reflex_move
+from goengine.errors import GoError
+from tests.support import game_from_diagram, katago_network, play_moves, random_game
+
+WALLS = ". . . X O . .\n" * 6 + "O . . X O . ."
+
+
+@pytest.fixture(scope="module", params=["uct", "b6c96"])
+def engine(request):
+    if request.param == "uct":
+        return Engine(preset="uct", visits=20_000, threads=1, seed=0)
+    return Engine(katago_network("g170-b6c96*.bin.gz"), visits=300, threads=1, seed=0)
+
+
+@pytest.fixture(autouse=True)
+def forget(request):
+    if "engine" in request.fixturenames:
+        request.getfixturevalue("engine").clear()
+
+
+def test_the_public_api_is_two_classes():
+    assert goengine.__all__ == ["Engine", "Game"]
+    assert not hasattr(goengine, "Search")
+
+
+def test_it_wins_a_race_to_capture(engine):
+    game = game_from_diagram(
+        """
+        7 . . . . . . .
+        6 . . . . . . .
+        5 X X X X O O O
+        4 O O O O X X O
+        3 X X X O X X O
+        2 . . X O X X O
+        1 . . X . X O O
+        """,
+        komi=0.5,
+    )
+
+    assert engine.choose_move(game).vertex == "D1"
+
+
+@pytest.mark.parametrize("rules", ["chinese", "japanese"])
+def test_it_agrees_to_end_a_finished_game(engine, rules):
+    game = play_moves(
+        game_from_diagram(". X . X O . O\n. X X X O O O\nO X . X O . O\n" + ". X X X O O O\n", komi=0.5, rules=rules),
+        "w pass",
+    )
+
+    assert engine.choose_move(game).vertex == "pass"
+    assert engine.judge(game).dead == {"A2"}
+
+
+def test_it_does_not_pass_into_a_loss_where_every_stone_counts(engine):
+    game = play_moves(game_from_diagram(WALLS, komi=0.5, rules="tromp-taylor"), "w pass")
+
+    assert engine.choose_move(game).vertex not in ("pass", "resign")
+
+
+def test_it_does_not_pass_with_the_borders_open(engine):
+    assert engine.choose_move(play_moves(Game(9), "b E5, w C3, b pass")).vertex != "pass"
+
+
+def test_it_judges_alike_every_time(engine):
+    game = play_moves(game_from_diagram(WALLS, komi=0.5), "b pass, w pass")
+
+    assert [(counted.dead, counted.result) for counted in map(engine.judge, [game] * 3)] == [({"A1"}, "B+6.5")] * 3
+
+
+def test_it_resigns_a_hopeless_game_but_not_at_its_start(engine):
+    game = Game(7, komi=60)
+    early = engine.choose_move(game).vertex
+    play_moves(game, ", ".join(f"b C{row}, w D{row}" for row in range(1, 8)))
+
+    assert early != "resign"
+    assert engine.choose_move(game).vertex == "resign"
+    assert engine.choose_move(game, "w").vertex != "resign"
+
+
+def test_resigning_can_be_switched_off():
+    game = play_moves(Game(7, komi=60), ", ".join(f"b C{row}, w D{row}" for row in range(1, 8)))
+
+    assert Engine(preset="uct", visits=500, resign=False).choose_move(game).vertex != "resign"
+
+
+def test_values_are_from_the_view_of_the_player_named(engine):
+    game = game_from_diagram(WALLS, komi=-20)
+
+    black, white = engine.analyze(game, "b"), engine.analyze(game, "w")
+
+    assert black.winrate > 0.8 > 0.2 > white.winrate
+    assert black.score_lead > 10 > -10 > white.score_lead
+    assert black.ownership[3] > 0.3 > -0.3 > white.ownership[3]
+
+
+@pytest.mark.parametrize("size", [2, (25, 2), (3, 8), 25])
+def test_it_plays_on_any_board(engine, size):
+    game = Game(size)
+
+    assert game.is_legal("b", engine.choose_move(game, visits=20).vertex)
+
+
+def test_a_deadline_is_kept_while_the_search_is_still_compiling(monkeypatch):
+    finished = []
+    monkeypatch.setattr(module, "compile_preset", lambda preset: [time.sleep(0.01) for _ in iter(finished.copy, [1])])
+
+    decision = Engine(preset="uct").choose_move(Game(9), deadline=time.monotonic())
+    finished.append(1)
+
+    assert decision.analysis is None
+    assert decision.vertex[0] in "CDEFG"
+
+
+def test_a_move_without_search_is_legal_captures_and_fills_no_eye():
+    for game in random_game(0, 5, 80, rules="chinese-kgs"):
+        assert game.is_legal(game.to_move, reflex_move(game, game.to_move))
+    capture = play_moves(Game(9), "w A1, b A2")
+    assert reflex_move(capture, Colour.BLACK) == "B1" != reflex_move(capture, Colour.BLACK, {"B1"})
+    assert reflex_move(game_from_diagram(". X . X\nX X X X"), Colour.BLACK) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"preset": "alpha"}, "unknown preset"),
+        ({"preset": "uct", "network": "b10c128"}, "takes no network"),
+        ({"network": "no-such-network"}, "no-such-network"),
+        ({"threads": 0}, "threads"),
+        ({"visits": 0}, "visits"),
+        ({"seconds": float("nan")}, "seconds"),
+        ({"memory": 0}, "memory"),
+    ],
+)
+def test_bad_arguments_are_named(arguments, cause):
+    with pytest.raises(GoError, match=cause):
+        Engine(**arguments)

@@ -1,0 +1,243 @@
+import math
+
+import numpy as np
+import pytest
+
+from goengine.board.game import Game
+from goengine.board.points import BLACK, Colour, to_vertex
+from goengine.errors import GoError
+from goengine.network.design import Design, new_network
+from goengine.search.analysis import Avoid
+from goengine.search.by_network import NetworkEvaluator
+from goengine.search.by_playouts import PlayoutEvaluator
+from goengine.search.cache import KEPT_MOVES, leaf_key, look_up
+from goengine.search.search import Limits, Search
+from goengine.search.settings import PRESETS
+from tests.support import game_from_diagram, play_moves
+
+NETWORK = new_network(Design(1, 16))
+both_presets = pytest.mark.parametrize("preset", PRESETS)
+
+
+def new_search(preset, threads=1, size=8 << 20, seed=0, **settings):
+    evaluator = NetworkEvaluator(NETWORK, size // 4) if preset == "zero" else PlayoutEvaluator()
+    return Search(evaluator, PRESETS[preset].changed(settings), threads, size, seed)
+
+
+def run(search, game, visits, **keywords):
+    return search.run(game, game.to_move, Limits(visits), **keywords)
+
+
+def edges_of(tree, node):
+    return tree.edges[node["first_edge"] :][: node["edge_count"]]
+
+
+def check_tree(tree, game, exact):
+    """Walk the tree: every edge is a legal move, nothing is left in flight, and the visits add up."""
+    stack, seen = [(0, game)], 0
+    while stack:
+        index, game = stack.pop()
+        node, seen = tree.nodes[index], seen + 1
+        edges = edges_of(tree, node)
+        assert (node["in_flight"], node["claimed"], node["to_move"]) == (0, 0, game.to_move)
+        assert len(set(edges["move"])) == len(edges)
+        assert (np.diff(edges["prior"]) <= 0).all()
+        tried = edges[edges["child"] > 0]
+        assert (tree.nodes["parent"][tried["child"]] == index).all()
+        own_visits = node["visits"] - tree.nodes["visits"][tried["child"]].sum()
+        assert own_visits >= 1
+        if exact and len(edges):  # the visits that a node had as a leaf
+            assert own_visits == (exact if index else 1)
+        for edge in tried:
+            stack.append((edge["child"], play_moves(game.copy(), f"{game.to_move.letter} {to_vertex(edge['move'])}")))
+    return seen
+
+
+@both_presets
+@pytest.mark.parametrize("threads", [1, 4])
+def test_the_tree_stays_whole(preset, threads):
+    game, search = play_moves(Game(4, rules="chinese-kgs"), "b B2, w C3"), new_search(preset, threads)
+
+    analysis = run(search, game, 1500)
+
+    assert analysis.visits == 1500 == 1 + sum(move.visits for move in analysis.candidates)
+    assert check_tree(search.tree, game, exact=1 if preset == "zero" else 2) > 300
+
+
+@both_presets
+def test_one_thread_and_a_seed_repeat_exactly(preset):
+    game, search = Game(7), new_search(preset)
+    first = run(search, game, 300)
+    search.clear()
+
+    assert first == run(search, game, 300) == run(new_search(preset), game, 300)
+    assert first != run(new_search(preset, seed=1), game, 300)
+
+
+@both_presets
+@pytest.mark.parametrize("threads", [1, 3])
+def test_search_goes_on_when_the_tree_is_full(preset, threads):
+    game, search = Game(6, rules="chinese-kgs"), new_search(preset, threads, size=0)
+    visits = 3 * len(search.tree.nodes)
+
+    analysis = run(search, game, visits)
+
+    assert analysis.visits == visits == 1 + sum(move.visits for move in analysis.candidates)
+    assert len(analysis.best.pv) > 1
+    check_tree(search.tree, game, exact=0)
+
+
+@both_presets
+def test_the_subtree_of_the_moves_played_is_kept(preset):
+    game, search = Game(5, rules="chinese-kgs"), new_search(preset)
+    best = run(search, game, 3000).best
+
+    after = run(search, play_moves(game, f"b {best.pv[0]}, w {best.pv[1]}"), 1)
+
+    assert after.visits == best.pv_visits[1] + 1 > 3
+    assert check_tree(search.tree, game, exact=0) > 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda game: setattr(game, "komi", 20),
+        lambda game: setattr(game, "rules", "japanese"),
+        lambda game: game.undo(),
+        lambda game: game.play("b", "B2"),
+        lambda game: game.set_up(white=["B2"]),
+    ],
+)
+def test_nothing_is_kept_when_the_game_does_not_simply_go_on(change):
+    game, search = play_moves(Game(5), "b C3"), new_search("uct")
+    run(search, game, 500)
+
+    change(game)
+
+    assert run(search, game, 1).visits == 1
+
+
+def slow_ucb1(tree, node, settings):
+    edges, sign = edges_of(tree, node), 1 if node["to_move"] == BLACK else -1
+    return [
+        (1 + sign * child["utility"]) / 2 + settings.ucb * math.sqrt(math.log(node["visits"] + 1) / child["visits"])
+        if edge["child"]
+        else math.inf
+        for edge, child in zip(edges, tree.nodes[edges["child"]], strict=True)
+    ]
+
+
+def slow_puct(tree, node, settings):
+    edges, sign, total = edges_of(tree, node), 1 if node["to_move"] == BLACK else -1, node["visits"] - 1
+    reach = (settings.puct + settings.puct_growth * math.log(1 + total / 500)) * math.sqrt(total + 0.01)
+    untried = sign * node["utility"] - settings.root_first_play * math.sqrt(edges["prior"][edges["child"] > 0].sum())
+    return [
+        sign * child["utility"] + reach * edge["prior"] / (1 + child["visits"])
+        if edge["child"]
+        else untried + reach * edge["prior"]
+        for edge, child in zip(edges, tree.nodes[edges["child"]], strict=True)
+    ]
+
+
+@pytest.mark.parametrize(("preset", "urgencies"), [("uct", slow_ucb1), ("zero", slow_puct)])
+def test_each_visit_takes_the_move_that_the_formula_prefers(preset, urgencies):
+    game, search = play_moves(Game(4), "b B2"), new_search(preset, puct_variance=0)
+    tree = search.tree
+    run(search, game, 1)
+    for visits in range(2, 120):
+        edge = edges_of(tree, tree.nodes[0])[np.argmax(urgencies(tree, tree.nodes[0], search.settings))]
+        before = tree.nodes[edge["child"]]["visits"] if edge["child"] else 0
+
+        run(search, game, visits)
+
+        assert edge["child"]
+        assert tree.nodes[edge["child"]]["visits"] == before + 1
+
+
+def test_recomputed_backup_is_the_plain_mean_when_its_refinements_are_off():
+    search = new_search("zero", value_weighting=0, bias_correction=0)
+    run(search, Game(9), 200)
+    nodes = search.tree.nodes[: search.tree.header.node_count]
+    evaluations = np.where(nodes["edge_count"], 1, nodes["visits"])  # A finished game is evaluated on every visit.
+
+    for name in ("result", "score", "lead"):
+        assert nodes[0]["mean"][name] == pytest.approx(np.average(nodes["own"][name], weights=evaluations))
+
+
+def test_the_bias_table_holds_what_the_nodes_put_in():
+    search = new_search("zero", threads=3)
+    run(search, Game(5), 1000)
+    nodes, bias = search.tree.nodes[: search.tree.header.node_count], search.tree.bias
+
+    for name in ("error", "weight"):
+        assert bias[name].any()
+        np.testing.assert_allclose(
+            bias[name], np.bincount(nodes["bias_slot"], nodes[f"bias_{name}"], len(bias)), atol=1e-6
+        )
+
+
+def test_the_cache_returns_what_was_evaluated_and_tells_komi_apart():
+    search = new_search("zero")
+    run(search, Game(13), 2)
+    worker, cache = search._workers[0], search.evaluator._cache
+    expected = worker.evaluation.copy()
+    worker.evaluation = 0
+
+    assert look_up(cache, leaf_key(worker), worker)
+    assert worker.evaluation["values"] == expected["values"]
+    assert worker.evaluation.move_count == KEPT_MOVES + 1
+    assert (worker.evaluation.moves[:KEPT_MOVES] == expected["moves"][:KEPT_MOVES]).all()
+    np.testing.assert_allclose(worker.evaluation.ownership, expected["ownership"], atol=0.01)
+    worker.position.komi += 0.5
+    assert not look_up(cache, leaf_key(worker), worker)
+
+
+@both_presets
+def test_avoided_moves_are_left_out_to_the_given_depth(preset):
+    game, search = Game(5), new_search(preset)
+    others = frozenset({*game.vertices(), "pass"} - {"A1", "B1"})
+
+    limited = run(search, game, 400, avoid=[Avoid(Colour.BLACK, others), Avoid(Colour.WHITE, others, 2)])
+
+    assert {move.pv[:2] for move in limited.candidates if move.visits > 2} <= {("A1", "B1"), ("B1", "A1")}
+    assert {move.vertex for move in limited.candidates} <= {"A1", "B1"}
+    assert len(run(search, game, 400).candidates) > 2
+    assert run(search, game, 5, avoid=[Avoid(Colour.BLACK, others | {"A1", "B1"})]).best.vertex == "pass"
+
+
+@both_presets
+def test_a_move_that_repeats_a_position_is_never_tried(preset):
+    game = play_moves(Game(5), "b C2, w A2, b D1, w B2, b B1, w E5, b A1, w C1")
+    search = new_search(preset)
+    run(search, game, 1)
+
+    moves = {to_vertex(move) for move in edges_of(search.tree, search.tree.nodes[0])["move"]}
+
+    assert moves & {"B1", "C3"} == {"C3"}
+
+
+@both_presets
+@pytest.mark.parametrize(("komi", "winrate"), [(2.5, 1), (3, 0.5), (3.5, 0)])
+def test_two_passes_are_counted_exactly_where_every_stone_counts(preset, komi, winrate):
+    game = play_moves(game_from_diagram(". . X O .\n" * 3, komi=komi, rules="cgos"), "w pass")
+
+    best = run(new_search(preset), game, 20, avoid=[Avoid(Colour.BLACK, frozenset(game.vertices()))]).best
+
+    assert (best.pv, best.winrate, best.score_lead) == (("pass",), winrate, 3 - komi)
+
+
+def test_a_search_reports_as_it_goes_and_stops_when_told():
+    reports = []
+
+    final = new_search("uct", 2).run(
+        Game(9), Colour.BLACK, Limits(should_stop=lambda: len(reports) == 3), (), reports.append, 0
+    )
+
+    assert len(reports) == 3
+    assert reports[0].visits <= reports[2].visits <= final.visits
+
+
+@pytest.mark.parametrize("change", [{"cpuct": 1}, {"puct": "much"}, {"puct": -1}, {"ucb": "nan"}])
+def test_bad_settings_are_refused(change):
+    with pytest.raises(GoError, match=next(iter(change))):
+        PRESETS["zero"].changed(change)

@@ -1,0 +1,165 @@
+import json
+import subprocess
+import time
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+import torch
+from click.testing import CliRunner
+
+from goengine import Engine
+from goengine.board.points import PASS
+from goengine.cli.main import main
+from goengine.errors import GoError
+from goengine.network.archive import save_network
+from goengine.network.design import Design, new_network
+from goengine.network.loading import load_network
+from goengine.network.twin import Twin
+from goengine.records.writing import game_to_sgf
+from goengine.training.distill import Distillation, Recipe, _on_device
+from goengine.training.games import Games, is_held_out
+from goengine.training.positions import Explorer, plain_examples
+from goengine.training.samples import turned
+from goengine.training.teacher import encode_examples, label, on_kernels, with_hints
+from goengine.training.window import Window
+from tests.support import GOENGINE, random_game
+
+TEACHER = new_network(Design(1, 16), seed=5, name="teacher")
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    games = [game_to_sgf([*random_game(seed, 5, 20, rules="chinese")][-1]).replace(b"\n", b"") for seed in range(120)]
+    (folder / "games.sgfs").write_bytes(b"\n".join([*games, b"(;SZ[5];B[aa];W[aa])", b"(;SZ[5] not a game"]))
+    save_network(TEACHER, folder / "teacher.npz")
+    return folder
+
+
+@pytest.fixture
+def recipe(inputs, tmp_path):
+    return Recipe(
+        **{"run": tmp_path / "run", "games": (inputs,), "teacher": str(inputs / "teacher.npz"), "minutes": 60},
+        **{"stint": None, "blocks": 1, "channels": 16, "start": None, "sizes": (5,), "max_games": 1000, "batch": 16},
+        **{"reuse": 5, "window": 1000, "validation": 40, "seed": 0, "threads": 1, "device": "cpu"},
+    )
+
+
+def train_until(run, rounds):
+    def show(progress):
+        if len(progress.metrics) == rounds:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run.train(show)
+
+
+@pytest.mark.parametrize("use_kernels", [True, False], ids=["kernels", "as on a GPU"])
+def test_a_tiny_run_lowers_its_loss(recipe, use_kernels):
+    train_until(Distillation(replace(recipe, reuse=15), use_kernels), 4)
+
+    lines = [json.loads(line) for line in (recipe.run / "metrics.jsonl").read_text().splitlines()]
+    assert lines[-1]["loss"] < 0.7 * lines[0]["loss"]
+    best = load_network(recipe.run / "best.npz")
+    assert best.notes["training"][0]["teacher"] == "teacher"
+    assert "hint" not in best.shapes
+
+
+def test_a_run_resumes_after_a_kill(recipe, inputs):
+    options = f"--run={recipe.run}", f"--games={inputs}", f"--teacher={recipe.teacher}", "--minutes=60", "--size=5"
+    small = ["--blocks=1", "--channels=16", "--window=1000", "--validation=40", "--batch=16", "--threads=2"]
+    with subprocess.Popen([*GOENGINE, "train", "distill", *options, *small]) as process:
+        while process.poll() is None and not (recipe.run / "metrics.jsonl").exists():
+            time.sleep(0.05)
+        process.kill()
+
+    run = Distillation(recipe)
+    steps, rounds = run.progress.steps, len(run.progress.metrics)
+
+    assert steps > 0
+    assert not np.array_equal(
+        run.student().layers[0].weights, load_network(recipe.run / "initial.npz").layers[0].weights
+    )
+    train_until(run, rounds + 1)
+    assert run.progress.steps > steps
+
+
+def test_a_run_ends_on_time_and_another_can_start_from_its_network(recipe):
+    Distillation(replace(recipe, minutes=1e-6)).train(lambda progress: None)
+    second = Distillation(replace(recipe, run=recipe.run / "next", start=str(recipe.run / "best.npz")))
+
+    assert len(second.student().notes["training"]) == 2
+
+
+def test_a_run_refuses_other_settings_and_other_folders(recipe, inputs):
+    Distillation(recipe)
+
+    with pytest.raises(GoError, match="was started with --channels 16, not 32"):
+        Distillation(replace(recipe, channels=32))
+    with pytest.raises(GoError, match="not a training run"):
+        Distillation(replace(recipe, run=inputs))
+    with pytest.raises(GoError, match="too few games"):
+        Distillation(replace(recipe, sizes=(9,)))
+    (recipe.run / "checkpoint.npz").write_bytes(b"PK\x03\x04")
+    with pytest.raises(GoError, match="damaged"):
+        Distillation(recipe)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
+def test_a_missing_device_gets_one_line(recipe, inputs):
+    options = [f"--run={recipe.run}", f"--games={inputs}", "--teacher=any", "--minutes=1", "--device=cuda"]
+
+    result = CliRunner().invoke(main, ["train", "distill", *options])
+
+    assert (result.exit_code, result.stderr.strip()) == (1, "Error: torch finds no cuda device here")
+
+
+def test_held_out_games_are_never_trained_on(inputs):
+    games = Games([inputs], 1000, [5], 0)
+
+    assert games.held_out
+    assert not any(is_held_out(text) for number in range(20) for text in games.order(number, 10**5).texts)
+
+
+def test_labels_are_what_the_engine_gets_from_the_teacher_on_either_back_end(inputs):
+    *_, game = random_game(1, 5, 12, rules="japanese", komi=7.5)
+    expected = Engine(inputs / "teacher.npz").evaluate(game)
+    game.play(game.to_move, max(expected.policy.keys() - {"pass"}))
+    examples = plain_examples([game_to_sgf(game)], 5, 13, np.random.default_rng(0))
+    samples = encode_examples(examples, TEACHER, TEACHER)
+    teacher = with_hints(TEACHER, samples)
+
+    for backend in (on_kernels(teacher, 5), _on_device(Twin(teacher))):
+        labels = {name: array[-1] for name, array in label(samples, teacher, backend).items()}
+        policy = [expected.policy.get(vertex, -1) for vertex in game.vertices()]
+        assert labels["policy"].ravel().tolist() == pytest.approx(policy, abs=1e-3)
+        assert labels["outcome"].tolist() == pytest.approx([expected.win, expected.loss, expected.no_result], abs=1e-3)
+        assert (labels["ownership"].ravel() / 127).tolist() == pytest.approx(expected.ownership, abs=0.01)
+        assert game.vertices()[labels["played"].argmax()] == game.moves[-1].vertex
+
+
+def test_positions_vary_in_rules_and_komi_and_reach_the_passes(inputs):
+    texts = (inputs / "games.sgfs").read_bytes().splitlines()[-12:]
+
+    examples = list(islice(Explorer(TEACHER, 5, np.random.default_rng(0)).examples(texts), 600))
+
+    for field, least in (("ko_rule", 3), ("scoring", 2), ("suicide", 2), ("passes", 2), ("komi", 15)):
+        assert len({float(example.position[field]) for example in examples}) >= least
+    assert {example.played == PASS for example in examples} == {True, False}
+
+
+def test_the_window_drops_old_samples_and_turns_inputs_and_targets_together(tmp_path):
+    image = np.arange(25).reshape(1, 5, 5)
+    window = Window(tmp_path, 3)
+    for number in range(5):
+        window.add(number, {"planes": image + 100 * number, "policy": image, "pass": np.zeros(1)})
+
+    batches = [Window(tmp_path, 3).batch(2000, np.random.default_rng(seed)) for seed in range(5)]
+
+    assert {int(value) // 100 for batch in batches for value in batch["planes"][:, 0, 0]} == {2, 3, 4}
+    assert all((batch["planes"] % 100 == batch["policy"]).all() for batch in batches)
+    expected = {turned({"policy": image}, symmetry)["policy"].tobytes() for symmetry in range(8)}
+    assert {sample.tobytes() for batch in batches for sample in batch["policy"]} == expected
+    assert len(expected) == 8
