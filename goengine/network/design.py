@@ -61,7 +61,15 @@ class _Builder:
         return self._add(Activation(name, source, scale * ones, 0 * ones, function, shift), len(ones))
 
     def pool(self, name: str, source: str, quadratic: bool = False) -> str:
-        return self._add(Pooling(name, source, quadratic), 3 * self._channels[source])
+        """Means vary little and maxima are large; unless both are rescaled, the maxima swamp what follows."""
+        channels = self._channels[source]
+        pooled = self._add(Pooling(f"{name}.raw", source, quadratic), 3 * channels)
+        scale = np.repeat(np.array([2, 2, 2] if quadratic else [1, 1, 0.15], np.float32), channels)
+        return self._add(Activation(name, pooled, scale, 0 * scale, Function.IDENTITY), 3 * channels)
+
+    def komi(self, name: str, design: Design) -> str:
+        weights = np.array([[scalar == "komi", 0, scalar == "komi"] for scalar in design.scalars], np.float32)
+        return self._add(Convolution(name, "scalars", weights[None, None]), 3)
 
 
 def new_network(design: Design, seed: int = 0, name: str = "untrained") -> Network:
@@ -87,10 +95,14 @@ def new_network(design: Design, seed: int = 0, name: str = "untrained") -> Netwo
 
     image = build.activate("value.image", build.convolve("value.local", trunk, 1, head))
     build.convolve("ownership", image, 1, 1, 0.3)
-    summary = build.convolve("value.sum", build.pool("value.pool", image, quadratic=True), 1, hidden)
-    summary = build.convolve("value.peaks", pooled, 1, hidden, 0.2, residual=summary)
-    summary = build.convolve("value.rules", "scalars", 1, hidden, 0.5, residual=summary)
+    means = build.pool("value.pool", image, quadratic=True)
+    summary = build.convolve("value.sum", means, 1, hidden, 0.5)
+    summary = build.convolve("value.peaks", pooled, 1, hidden, 0.1, residual=summary)
+    summary = build.convolve("value.rules", "scalars", 1, hidden, 1.0, residual=summary)
     summary = build.activate("value.hidden", summary)
-    for output, channels in (("pass", 1), ("outcome", 3), ("score", 3)):
-        build.activate(output, build.convolve(f"{output}.sum", summary, 1, channels, 0.3), function=Function.IDENTITY)
+    # The score is nearly a sum over the board plus komi, so both also reach it directly.
+    direct = build.convolve("score.board", means, 1, 3, 0.1, residual=build.komi("score.komi", design))
+    for output, channels, residual in (("pass", 1, None), ("outcome", 3, None), ("score", 3, direct)):
+        total = build.convolve(f"{output}.sum", summary, 1, channels, 0.2, residual)
+        build.activate(output, total, function=Function.IDENTITY)
     return Network(name, design.planes, design.scalars, tuple(build.layers), notes={"design": asdict(design)})

@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from goengine.training.samples import HINT_SCALE
 
-WEIGHTS = {"policy": 1.0, "soft_policy": 2.0, "outcome": 2.0, "score": 1.0, "ownership": 3.0, "hint": 3.0}
+WEIGHTS = {"policy": 1.0, "soft_policy": 2.0, "outcome": 2.0, "score": 1.0, "ownership": 8.0, "hint": 3.0}
 _SOFT_TEMPERATURE = 2.0  # A flatter copy of the policy teaches the order of the unlikely moves, which search needs.
 _SCORE_UNIT = 10.0  # points
 _SCORE_KNEE = 0.3  # in those units; beyond it an error costs in proportion, not as its square

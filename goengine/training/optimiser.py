@@ -13,6 +13,8 @@ from goengine.network.twin import Twin
 
 _MUON_RATE, _MUON_MOMENTUM, _MUON_DECAY = 0.008, 0.95, 0.02
 _ADAM_RATE, _ADAM_DECAY = 0.002, 0.01
+# Pooled inputs hardly differ between positions, so Adam's steps on their weights all add up and must be smaller.
+_POOLED_RATE = 0.0005
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Keller Jordan's coefficients
 _MAX_GRADIENT = 10.0  # norm
 
@@ -38,14 +40,26 @@ class Optimiser:
             name: torch.zeros_like(self._parameters[name]) for names in self._groups.values() for name in names
         }
         self._others = {name: value for name, value in self._parameters.items() if name not in self._momenta}
-        self._adam = torch.optim.AdamW(self._others.values(), betas=(0.9, 0.99), weight_decay=_ADAM_DECAY, fused=True)
+        wide = {
+            f"{layer.name}.weights"
+            for layer in twin.network.layers
+            if isinstance(layer, Convolution)
+            and layer.source != "scalars"
+            and not twin.network.shapes[layer.name].is_image
+        }
+        groups = [
+            {"params": [value for name, value in self._others.items() if (name in wide) == is_wide], "full_rate": rate}
+            for is_wide, rate in ((False, _ADAM_RATE), (True, _POOLED_RATE))
+        ]
+        self._adam = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=_ADAM_DECAY, fused=True)
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
         """Follow the parameters' gradients, at `rate` times the full learning rates."""
         if not torch.nn.utils.clip_grad_norm_(self._parameters.values(), _MAX_GRADIENT, foreach=True).isfinite():
             return
-        self._adam.param_groups[0]["lr"] = rate * _ADAM_RATE
+        for group in self._adam.param_groups:
+            group["lr"] = rate * group["full_rate"]
         self._adam.step()
         for shape, names in self._groups.items():
             gradients = [self._parameters[name].grad for name in names]
