@@ -2,24 +2,21 @@
 
 import functools
 import os
-import signal
-import sys
 import time
 import traceback
 from contextlib import suppress
-from typing import NoReturn
 
 import click
 
 from goengine.cli.options import SearchOptions, play_options, search_options
+from goengine.cli.process import READ_BYTES, leave, leave_on_signals, take_standard_streams
 from goengine.errors import GoError
 from goengine.protocols.gtp.server import serve
 from goengine.protocols.gtp.session import Session
-from goengine.protocols.gtp.startup import StartupFailed
-from goengine.protocols.gtp.streams import Input, Output
+from goengine.protocols.gtp.streams import Input
+from goengine.protocols.pipes import Output
+from goengine.protocols.startup import StartupFailed
 from goengine.timing.timekeeper import DEFAULT_LAG, Timekeeper
-
-_READ_BYTES = 64 * 1024
 
 
 @click.command()
@@ -35,11 +32,10 @@ def gtp(
 ) -> None:
     """Play and analyse over the Go Text Protocol, on standard input and output."""
     log_file = open(os.path.expanduser(log), "ab") if log else None  # noqa: SIM115 - It lasts as long as the process.
-    signal.signal(signal.SIGTERM, lambda *_: _leave(0))
-    signal.signal(signal.SIGINT, lambda *_: _leave(130))
-    commands, responses = _take_standard_streams()
+    leave_on_signals()
+    commands, responses = take_standard_streams()
     session = Session(
-        Input(functools.partial(os.read, commands, _READ_BYTES), age=time.process_time()),
+        Input(functools.partial(os.read, commands, READ_BYTES), age=time.process_time()),
         Output(functools.partial(os.write, responses), log_file),
         functools.partial(options.new_engine, resign=not no_resign),
         Timekeeper(DEFAULT_LAG if lag is None else lag, options.visits, options.seconds),
@@ -55,30 +51,5 @@ def gtp(
         session.output.log("#", message)
         with suppress(OSError):
             click.echo(message, err=True, nl=False)
-        _leave(1)
-    _leave(0)
-
-
-def _take_standard_streams() -> tuple[int, int]:
-    """Return private descriptors for input and output, and point the usual ones at nothing.
-
-    Then no library can print into a response. Nor can one touch the input as it loads, which on Windows blocks for as
-    long as another thread is reading.
-    """
-    commands, responses, nothing = os.dup(0), os.dup(1), os.open(os.devnull, os.O_RDWR)
-    if sys.platform == "win32":
-        import msvcrt
-
-        for descriptor in (commands, responses):
-            msvcrt.setmode(descriptor, os.O_BINARY)
-    for descriptor in (0, 1):
-        os.dup2(nothing, descriptor)
-    return commands, responses
-
-
-def _leave(status: int) -> NoReturn:
-    """End the process without Python's shutdown, which would free LLVM under a thread that is still compiling.
-
-    Nothing is lost: responses and the log are flushed as they are written, and cache files appear whole or not at all.
-    """
-    os._exit(status)
+        leave(1)
+    leave(0)

@@ -9,7 +9,8 @@ import threading
 from goengine.cli.options import SearchOptions
 from goengine.protocols.gtp.server import serve
 from goengine.protocols.gtp.session import Session
-from goengine.protocols.gtp.streams import Input, Output
+from goengine.protocols.gtp.streams import Input
+from goengine.protocols.pipes import Output
 from goengine.timing.timekeeper import Timekeeper
 from tests.support import GOENGINE
 

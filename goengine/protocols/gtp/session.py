@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from goengine import __version__
 from goengine.board.rules import Rules
-from goengine.protocols.gtp.startup import Startup
-from goengine.protocols.gtp.streams import Input, Line, Output
+from goengine.protocols.gtp.streams import Input, Line
+from goengine.protocols.pipes import Output
+from goengine.protocols.startup import Startup
 from goengine.timing.timekeeper import Timekeeper
 
 if TYPE_CHECKING:

@@ -1,14 +1,13 @@
-"""Lines in and text out. Input is read by a thread, because Windows cannot ask whether a pipe has anything waiting."""
+"""Input. It is read by a thread, because Windows cannot ask whether a pipe has anything waiting."""
 
 import queue
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import datetime
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from goengine.protocols.gtp.syntax import MAX_LINE_BYTES
+from goengine.protocols.pipes import read_lines
 
 _MAX_WAITING_LINES = 4096
 _AT_ONCE = 0.05  # seconds
@@ -50,16 +49,11 @@ class Input:
         return self._last_interrupt > line.number
 
     def _read_all(self, read: Callable[[], bytes], age: float) -> None:
-        unfinished, began = b"", time.monotonic()
-        with suppress(OSError):
-            while chunk := read():
-                now = time.monotonic()
-                read_at = now - age if now < began + _AT_ONCE else now
-                *lines, unfinished = (line[: MAX_LINE_BYTES + 1] for line in (unfinished + chunk).split(b"\n"))
-                for line in lines:
-                    self._put(line, read_at)
-        if unfinished:
-            self._put(unfinished, time.monotonic())
+        began = time.monotonic()
+        for lines in read_lines(read, MAX_LINE_BYTES):
+            now = time.monotonic()
+            for line in lines:
+                self._put(line, now - age if now < began + _AT_ONCE else now)
         self._lines.put(None)
 
     def _put(self, content: bytes, read_at: float) -> None:
@@ -67,30 +61,3 @@ class Input:
         if content.split() == [b"#", b"interrupt"]:
             self._last_interrupt = self._count
         self._lines.put(Line(content, self._count, read_at))
-
-
-class Output:
-    """Where responses go, and the log. `write` takes some of the bytes and returns how many."""
-
-    def __init__(self, write: Callable[[bytes], int], log: BinaryIO | None = None) -> None:
-        self._write, self._log = write, log
-        self.closed = False  # by the controller
-
-    def send(self, text: str, logged: bool = True) -> None:
-        if logged:
-            self.log(">", text)
-        content = text.encode("utf-8", "replace")
-        try:
-            while content:
-                content = content[self._write(content) :]
-        except OSError:
-            self.closed = True
-
-    def log(self, mark: str, text: str) -> None:
-        if self._log is None:
-            return
-        stamp = datetime.now().isoformat(" ", "milliseconds")
-        lines = "".join(f"{stamp} {mark} {line}\n" for line in text.splitlines() if line)
-        with suppress(OSError):  # A full disk should not cost the game.
-            self._log.write(lines.encode("utf-8", "replace"))
-            self._log.flush()

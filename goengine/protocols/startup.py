@@ -18,7 +18,7 @@ class Startup:
     def __init__(self, new_engine: "Callable[[], Engine]") -> None:
         self._error: Exception | None = None
         self._loaded, self._can_play = threading.Event(), threading.Event()
-        threading.Thread(target=self._run, args=(new_engine,), name="gtp-startup", daemon=True).start()
+        threading.Thread(target=self._run, args=(new_engine,), name="startup", daemon=True).start()
 
     def check(self, wait: bool = False) -> None:
         """Raise StartupFailed if the engine could not be loaded. With `wait`, first let it try."""
