@@ -54,4 +54,4 @@ class Player:
             self.send(f"kata-set-rules {json.dumps(settings.rules.to_json(), separators=(',', ':'))}")
         self.send(f"komi {settings.komi:g}")
         if settings.time:
-            self.send(f"time_settings {settings.time.main} {settings.time.period} {settings.time.stones}")
+            self.send(settings.time.command)

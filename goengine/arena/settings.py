@@ -20,6 +20,7 @@ class Settings:
     referee: str | None = None
     time: TimeControl | None = None
     move_timeout: float = 600
+    time_left: bool = True  # whether engines are told their clocks before each move
 
     def __post_init__(self) -> None:
         # Find a bad size, komi or command before anything is started.
@@ -39,5 +40,6 @@ class Settings:
             "--rules": self.rules.to_json() if self.rules else None,
             "--referee": split_command(self.referee) if self.referee else None,
             "--time": str(self.time) if self.time else None,
+            "--no-time-left": not self.time_left,
             "--move-timeout": self.move_timeout,
         }

@@ -91,7 +91,7 @@ class _Contest:
     def __init__(self, settings: Settings, players: dict[Colour, Player], referee: Player | None) -> None:
         self._players, self._referee, self._timeout = players, referee, settings.move_timeout
         self._clocks = {colour: Clock(settings.time) for colour in Colour} if settings.time else {}
-        self.game = settings.new_game()
+        self.game, self._time_left = settings.new_game(), settings.time_left
         self.thinking: dict[Colour, list[float]] = {colour: [] for colour in Colour}  # seconds for each move
 
     def play(self, opening: tuple[str, ...]) -> tuple[str, str, str]:
@@ -129,8 +129,8 @@ class _Contest:
     def _generate(self, colour: Colour) -> str:
         player, clock = self._players[colour], self._clocks.get(colour)
         with _blaming(colour):
-            if clock and player.knows("time_left"):
-                player.ask(f"time_left {colour.letter} {int(clock.seconds)} {clock.stones}", self._timeout)
+            if clock and self._time_left and player.knows("time_left"):
+                player.ask(f"time_left {colour.letter} {clock.report}", self._timeout)
             timeout = min(clock.available, self._timeout) if clock else self._timeout
             start = time.perf_counter()
             try:

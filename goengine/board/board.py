@@ -11,6 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from goengine.board.points import BLACK, EDGE, EMPTY, MAX_AREA, PASS, POINTS, STRIDE, WHITE, reading_order
+from goengine.jit.background import without_waiting
 from goengine.jit.kernel import Array, Record, inline, kernel, unsigned
 from goengine.jit.memory import new_record
 
@@ -50,7 +51,7 @@ def new_board(width: int, height: int) -> Board:
     board.width, board.height = width, height
     colours = np.full(POINTS, EDGE, np.uint8)
     colours[reading_order(width, height)] = EMPTY
-    set_stones(board, colours)
+    without_waiting(set_stones)(board, colours)
     return board
 
 

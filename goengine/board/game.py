@@ -24,12 +24,15 @@ from goengine.board.points import (
 from goengine.board.position import KO, LEGAL, OCCUPIED, POSITION, SUICIDE, SUPERKO, Position, advance, verdict
 from goengine.board.rules import DEFAULT_RULES, Ko, Rules, parse_rules
 from goengine.errors import GoError, IllegalMove
+from goengine.jit.background import without_waiting
 from goengine.jit.memory import clone_record, new_record
 
 DEFAULT_KOMI = 7.5
 MAX_KOMI = 1000
 
 _REASONS = {OCCUPIED: "the point is occupied", SUICIDE: "suicide", KO: "ko", SUPERKO: "it repeats a position"}
+# A game must be able to go on while the search is being compiled.
+_advance, _verdict, _set_stones = without_waiting(advance), without_waiting(verdict), without_waiting(set_stones)
 
 
 class Move(NamedTuple):
@@ -220,7 +223,7 @@ class Game:
         if point == PASS:
             return LEGAL
         ko, suicide = (Ko.SIMPLE, True) if self.rules.lenient else (self.rules.ko, self.rules.suicide)
-        return verdict(self._position, point, int(colour), int(ko), suicide)
+        return _verdict(self._position, point, int(colour), int(ko), suicide)
 
     def _replay(self, history: list[Move | Setup]) -> None:
         self._history = []
@@ -233,11 +236,11 @@ class Game:
         position = self._position
         self._history.append(step)
         if isinstance(step, Move):
-            advance(position, self.point(step.vertex), int(step.colour))
+            _advance(position, self.point(step.vertex), int(step.colour))
             return
         colours = position.board.colour.copy()
         for colour, vertices in ((EMPTY, step.empty), (Colour.BLACK, step.black), (Colour.WHITE, step.white)):
             colours[[self.point(vertex) for vertex in vertices]] = colour
-        set_stones(position.board, colours)
+        _set_stones(position.board, colours)
         position.was_used[:] = colours != EMPTY
         position.to_move, position.turn, position.passes = step.to_move, 0, 0

@@ -28,7 +28,10 @@ INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
     help=f"How many games.  [default: {DEFAULT_GAMES}, or until --sprt decides]",
 )
 @click.option("--rules", metavar="NAME", help="The rules to judge by; sent to engines that list kata-set-rules.")
-@click.option("--time", metavar="MAIN[+PERIOD/STONES]", help="A clock in seconds, such as 300 or 60+10/1.")
+@click.option(
+    "--time", metavar="CLOCK", help="In seconds: 300, 60+5 (Fischer), 60+30/5 (Canadian) or 60+10x3 (byo-yomi)."
+)
+@click.option("--no-time-left", is_flag=True, help="Leave the engines to keep their own clocks.")
 @click.option(
     "--move-timeout",
     type=click.FloatRange(0, min_open=True),
@@ -67,6 +70,7 @@ def match(
     games: int | None,
     rules: str | None,
     time: str | None,
+    no_time_left: bool,
     move_timeout: float,
     referee: str | None,
     openings: Path | None,
@@ -100,6 +104,7 @@ def match(
         referee=referee,
         time=None if time is None else TimeControl.parse(time),
         move_timeout=move_timeout,
+        time_left=not no_time_left,
     )
     standings = Standings(Sprt(*sprt) if sprt else None)
     games = games or (MAX_GAMES if sprt else DEFAULT_GAMES)

@@ -86,6 +86,7 @@ _SEARCH: _Table = {
 }
 _PLAY: _Table = {
     "no-resign": (click.BOOL, None, "Play every game to the end."),
+    "ponder": (click.BOOL, None, "Think on the opponent's time."),
     "lag": (_Number(float, 0, 600), "S", "Time allowed for each move to reach the clock.  [default: 0.1]"),
     "name": (click.STRING, "TEXT", "The reply to GTP's `name`."),
     "report-version": (click.STRING, "TEXT", "The reply to GTP's `version`."),

@@ -49,7 +49,7 @@ def train() -> None:
 @click.option(
     "--batch", default=128, type=click.IntRange(16, 65536), help="19x19 samples a step; more on small boards."
 )
-@click.option("--reuse", default=5.0, type=click.FloatRange(0.1, 1000), help="Times that a position is trained on.")
+@click.option("--reuse", default=4.0, type=click.FloatRange(0.1, 1000), help="Times that a position is trained on.")
 @click.option("--window", default=200_000, type=click.IntRange(100), help="Positions kept, at up to 16 kB each.")
 @click.option("--validation", default=1000, type=click.IntRange(1, 100_000), help="Held-out positions to measure by.")
 @click.option("--seed", default=0, type=click.IntRange(0))

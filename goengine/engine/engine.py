@@ -2,23 +2,25 @@
 
 import math
 import os
-import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, wait
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from goengine.board.game import Game
+from goengine.board.game import Game, Move, Setup
 from goengine.board.points import PASS, Colour, reading_order, to_vertex
 from goengine.board.position import LEGAL
+from goengine.board.rules import Scoring
 from goengine.board.scoring import Count, count
 from goengine.engine.decision import Decision
 from goengine.engine.ending import choose_vertex, judge, should_resign
+from goengine.engine.readiness import Readiness
+from goengine.engine.readiness import Stopped as Stopped
 from goengine.engine.reflex import reflex_move
-from goengine.engine.warmup import compile_preset
 from goengine.errors import GoError
+from goengine.features.inspect import planes_of
 from goengine.network.catalogue import find_network
 from goengine.network.loading import load_network
 from goengine.search.analysis import Analysis, Avoid, RawEvaluation
@@ -27,16 +29,14 @@ from goengine.search.by_playouts import PlayoutEvaluator
 from goengine.search.evaluator import Evaluator
 from goengine.search.search import Limits, Search
 from goengine.search.settings import PRESETS
+from goengine.timing.budget import Budget
+from goengine.timing.pacer import Expectation, Pacer
 from goengine.timing.timekeeper import DEFAULT_SECONDS
 
 DEFAULT_MEMORY = 128  # MB
 MAX_THREADS = 1024
 _CACHE_SHARE = 0.25
-_REFLEX_SECONDS = 0.1  # kept in hand for a move without search, which competes with the compiler for the GIL
-
-
-class Stopped(Exception):
-    """The search was told to stop before it had been compiled."""
+_PONDER_SECONDS, _PONDER_FACTOR = 600, 10  # The most to ponder: this long, and this many times `visits`.
 
 
 def available_cores() -> int:
@@ -90,8 +90,8 @@ class Engine:
             self._search = Search(evaluator, tuned, self.threads, size - cache_size, seed)
         except MemoryError:
             raise GoError(f"cannot reserve {size >> 20} MB of memory") from None
-        self._compiling = threading.Lock()
-        self._compiled: Future[None] = Future()
+        self._readiness = Readiness(self._search, self.preset)
+        self._expected: dict[tuple[Move | Setup, ...], Expectation] = {}  # by the history up to each last move
 
     @property
     def network_name(self) -> str | None:
@@ -101,13 +101,16 @@ class Engine:
     def settings(self) -> dict[str, float]:
         return asdict(self._search.settings)
 
-    def warm_up(self) -> None:
+    def warm_up(self, wait: bool = True) -> None:
         """Compile the search now, instead of at its first use. This may run beside other calls, on another thread."""
-        self._await_compiler(None)
+        compiled = self._readiness.compile()
+        if wait:
+            compiled.result()
 
     def clear(self) -> None:
         """Forget the tree and the cache."""
         self._search.clear()
+        self._expected.clear()
 
     def analyze(
         self,
@@ -121,11 +124,13 @@ class Engine:
         report: Callable[[Analysis], None] | None = None,
         interval: float = 1.0,
         deadline: float | None = None,
+        budget: Budget | None = None,
     ) -> Analysis:
         """Search for `colour`, by default the player to move, and call `report` every `interval` seconds.
 
         `visits` and `seconds`, if either is given, replace the engine's limits. `deadline`, by time.monotonic(), and
-        `should_stop` hold even during compilation, and then raise Stopped.
+        `should_stop` hold even during compilation, and then raise Stopped. With a clock's `budget`, the search is
+        paced by how clear the best move is.
         """
         _check_range("visits", visits, 1)
         _check_range("seconds", seconds, 0)
@@ -135,28 +140,52 @@ class Engine:
         if seconds is None:
             seconds = math.inf if visits else DEFAULT_SECONDS
         last = math.inf if deadline is None else deadline
-        self._await_compiler(lambda: time.monotonic() > last - _REFLEX_SECONDS or bool(should_stop and should_stop()))
-        limits = Limits(visits, min(time.monotonic() + seconds, last), should_stop)
+        self._readiness.wait(game, last, should_stop)
+        began = time.monotonic()
+        limits = Limits(visits, min(began + seconds, last), should_stop)
+        if budget:
+            cover = sum(map(len, game.chains())) / (game.width * game.height)
+            pacer = Pacer(budget, cover, self._search.settings, self._expected.get(game.history[:-1]))
+            limits = replace(limits, is_enough=lambda race: pacer.is_enough(race, time.monotonic() - began))
         return self._search.run(game, colour, limits, avoid, report, interval)
 
-    def choose_move(self, game: Game, colour: Colour | str | None = None, **limits: Any) -> Decision:
-        """Decide on a move, a pass or resignation, without playing it. The keywords are those of `analyze`."""
+    def ponder(self, game: Game, should_stop: Callable[[], bool]) -> None:
+        """Search the opponent's replies, so that the next search starts with a larger tree."""
+        visits = self.visits and _PONDER_FACTOR * self.visits
+        with suppress(Stopped):
+            analysis = self.analyze(game, visits=visits, seconds=_PONDER_SECONDS, should_stop=should_stop)
+            if expected := self._expected.get(game.history):
+                self._expected[game.history] = expected._replace(visits=analysis.visits)
+
+    def choose_move(
+        self, game: Game, colour: Colour | str | None = None, *, cleanup: bool = False, **limits: Any
+    ) -> Decision:
+        """Decide on a move, a pass or resignation, without playing it. The other keywords are those of `analyze`.
+
+        With `cleanup`, under area rules, it does not pass while stones that it thinks dead remain.
+        """
         colour = game.to_move if colour is None else Colour.parse(colour)
         rules = [rule for rule in limits.get("avoid", ()) if rule.colour == colour and rule.depth > 0]
         barred = {vertex for rule in rules for vertex in rule.vertices}
         try:
+            if cleanup and game.rules.scoring == Scoring.AREA:
+                return self._clean_up(game, colour, limits)
             analysis = self.analyze(game, colour, **limits)
         except Stopped:
             return Decision(reflex_move(game, colour, barred), None)
         vertex = analysis.best.vertex if "pass" in barred else choose_vertex(game, analysis)
         if self._resign and vertex != "pass" and should_resign(game, analysis, self._search.settings):
             vertex = "resign"
+        # One engine may play both colours, so the move before this one is remembered too.
+        self._expected = {history: each for history, each in self._expected.items() if history == game.history}
+        self._expected[*game.history, Move(colour, vertex)] = Expectation(analysis.best.winrate, analysis.best.visits)
         return Decision(vertex, analysis)
 
     def judge(self, game: Game) -> Count:
         """Decide which stones are dead, and count. The same game always gets the same answer."""
         if game.passes >= 2 and not game.rules.dead_stones_may_stay:
             return count(game)
+        self._readiness.wait(game)
         position = game.position()
         position.passes = 2  # The question is how the board stands, not what a pass would do.
         owners = self._search.evaluator.ownership(position)[reading_order(game.width, game.height)]
@@ -169,6 +198,7 @@ class Engine:
             raise GoError(f"preset {self.preset} has no network")
         _check_range("the symmetry", symmetry, 0, SYMMETRIES - 1)
         colour = game.to_move if colour is None else Colour.parse(colour)
+        self._readiness.wait(game)
         opinion, verdicts = evaluator.opinion(game.position(colour), symmetry)
         points = reading_order(game.width, game.height)
         policy = {
@@ -179,17 +209,15 @@ class Engine:
         ownership = tuple(opinion.ownership[points].tolist())
         return RawEvaluation(colour, win, loss, no_result, lead, score, deviation, policy, ownership)
 
-    def _await_compiler(self, should_stop: Callable[[], bool] | None) -> None:
-        if self._compiling.acquire(blocking=False):  # Only the first caller gets it.
-            threading.Thread(target=self._compile, daemon=True).start()
-        while wait([self._compiled], 0.01).not_done:
-            if should_stop and should_stop():
-                raise Stopped
-        self._compiled.result()
-
-    def _compile(self) -> None:
-        try:
-            compile_preset(self.preset)
-            self._compiled.set_result(None)
-        except BaseException as error:
-            self._compiled.set_exception(error)
+    def _clean_up(self, game: Game, colour: Colour, limits: dict[str, Any]) -> Decision:
+        self._readiness.wait(game, limits.get("deadline") or math.inf, limits.get("should_stop"))
+        agreed, literal = game.copy(), game.copy()
+        agreed.rules, literal.rules = (replace(game.rules, dead_stones_may_stay=stay) for stay in (True, False))
+        if self.judge(agreed).dead.isdisjoint(game.stones(colour.opponent)):
+            analysis = self.analyze(literal, colour, **limits)
+            return Decision(choose_vertex(literal, analysis), analysis)
+        (sensible,) = planes_of(literal, ["sensible"], colour).values()
+        barred = Avoid(colour, frozenset({"pass", *game.vertices()} - {*sensible}))
+        limits["avoid"] = [*limits.get("avoid", ()), barred]
+        analysis = self.analyze(literal, colour, **limits)
+        return Decision(analysis.best.vertex, analysis)

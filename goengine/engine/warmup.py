@@ -20,6 +20,8 @@ def _small_evaluator(preset: str) -> Evaluator:
 def compile_preset(preset: str) -> None:
     """Compile, or load from the cache, every kernel that choosing a move needs."""
     game, search = Game(3), Search(_small_evaluator(preset), PRESETS[preset], 1, 0, 0)
+    game.play(game.to_move, "A1")  # first, so that games soon leave the uncompiled board behind
+    search.evaluator.prepare(game.position())
     for _ in range(2):
         game.play(game.to_move, search.run(game, game.to_move, Limits(visits=50)).best.vertex)
     count(game)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from goengine.board.game import Game, Move
-from goengine.board.points import MAX_AREA, PASS, POINTS, reading_order, to_vertex
+from goengine.board.points import MAX_AREA, PASS, POINTS, Colour, reading_order, to_vertex
 from goengine.board.position import fill_verdicts
 from goengine.errors import GoError
 from goengine.features.encoder import encode, new_encoder
@@ -14,9 +14,9 @@ from goengine.features.liberties import find_liberties
 from goengine.jit.memory import new_record
 
 
-def planes_of(game: Game, names: Sequence[str]) -> dict[str, list[str]]:
+def planes_of(game: Game, names: Sequence[str], to_move: Colour | None = None) -> dict[str, list[str]]:
     """Return the vertices at which each named plane is 1."""
-    position, grid = game.position(), np.array(reading_order(game.width, game.height))
+    position, grid = game.position(to_move), np.array(reading_order(game.width, game.height))
     verdicts, bits = np.zeros(POINTS, np.uint8), np.zeros(len(grid), np.int64)
     fill_verdicts(position, verdicts)
     encode(position, verdicts, grid, new_encoder(names, ()), bits, np.zeros(1, np.float32))

@@ -38,6 +38,21 @@ class Analysis:
 
 
 @dataclass(frozen=True)
+class Race:
+    """How the root's moves stand, for deciding when to stop. It is much cheaper to read than an Analysis."""
+
+    visits: int
+    kept: int  # of those, from earlier searches
+    choices: int  # legal moves, with the pass
+    leader: str  # the most visited move
+    leader_visits: int
+    leader_prior: float
+    runner_up_visits: int
+    winrate: float  # the leader's
+    is_disputed: bool  # whether a move with a fair share of the leader's visits has a better value
+
+
+@dataclass(frozen=True)
 class Avoid:
     """Moves that `colour` may not try in the first `depth` moves of the search. To allow some, avoid all the rest."""
 

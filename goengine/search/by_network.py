@@ -1,5 +1,6 @@
 """The evaluator of preset `zero`: a network gives a leaf's value and the priors of its moves."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -90,6 +91,12 @@ class NetworkEvaluator:
         while len(self._runners) <= thread:
             self._runners.append(new_runner(self.network, self._runners[0].program))
         return self._runners[thread]
+
+    def prepare(self, position: Position) -> float:
+        self._runner(position, 0)
+        began = time.monotonic()
+        self.opinion(position, 0)
+        return time.monotonic() - began
 
     def loop(self, tree: Tree, worker: Record, thread: int) -> Callable[[], None]:
         return partial(_loop, tree, worker, self._runner(tree.header.root, thread), self._cache)

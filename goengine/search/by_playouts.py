@@ -70,6 +70,9 @@ def sum_playouts(position: Position, worker: Record, count: int, total: Array) -
 class PlayoutEvaluator:
     edges_per_node = 32
 
+    def prepare(self, position: Position) -> float:
+        return 0.0
+
     def loop(self, tree: Tree, worker: Record, thread: int) -> Callable[[], None]:
         return partial(_loop, tree, worker)
 

@@ -11,6 +11,9 @@ from goengine.search.tree import Tree
 class Evaluator(Protocol):
     edges_per_node: int  # roughly, for dividing up the tree's memory
 
+    def prepare(self, position: Position) -> float:
+        """Get ready for a size of board, which may be slow. Return about how many seconds one evaluation takes."""
+
     def loop(self, tree: Tree, worker: Record, thread: int) -> Callable[[], None]:
         """Return what one thread runs: select, evaluate and back up, outside the GIL, until `select` says stop."""
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from goengine.board.points import Colour, reading_order, to_vertex
 from goengine.jit.kernel import Array, Record, kernel
-from goengine.search.analysis import Analysis, Candidate
+from goengine.search.analysis import Analysis, Candidate, Race
 from goengine.search.settings import Settings
 from goengine.search.tree import Tree
 
 MAX_LINE = 30
+_RIVAL_SHARE = 0.3  # of the leader's visits
 
 
 @kernel
@@ -41,6 +42,27 @@ def _values(mean: tuple[float, ...], sign: int) -> tuple[float, float, float]:
     """Return the win rate, the lead and the score's deviation."""
     result, score, score_squared, lead = mean
     return min(max((1 + sign * result) / 2, 0.0), 1.0), sign * lead, math.sqrt(max(score_squared - score**2, 0))
+
+
+def read_race(tree: Tree, kept: int) -> Race:
+    """The root must have had a visit."""
+    root = tree.nodes[0]
+    sign, edges = Colour(root["to_move"]).sign, tree.edges[root["first_edge"] :][: root["edge_count"]]
+    indices = edges["child"].copy()
+    visits, utility = tree.nodes["visits"][indices] * (indices > 0), sign * tree.nodes["utility"][indices]
+    first = int(visits.argmax())
+    most, visits[first] = int(visits[first]), 0
+    return Race(
+        visits=int(root["visits"]),
+        kept=kept,
+        choices=len(edges),
+        leader=to_vertex(edges["move"][first]),
+        leader_visits=most,
+        leader_prior=float(edges["prior"][first]),
+        runner_up_visits=int(visits.max()),
+        winrate=_values(tree.nodes[indices[first]]["mean"].item(), sign)[0],
+        is_disputed=bool(((visits > _RIVAL_SHARE * most) & (utility > utility[first])).any()),
+    )
 
 
 def summarise(tree: Tree, workers: Sequence[Record], settings: Settings) -> Analysis:

@@ -10,12 +10,13 @@ import numpy as np
 
 from goengine.board.game import Game, Move
 from goengine.board.points import Colour
+from goengine.board.position import Position
 from goengine.jit.memory import new_record
 from goengine.jit.random import new_random
-from goengine.search.analysis import Analysis, Avoid
+from goengine.search.analysis import Analysis, Avoid, Race
 from goengine.search.evaluator import Evaluator
 from goengine.search.pruning import keep_subtree, make_room
-from goengine.search.report import summarise
+from goengine.search.report import read_race, summarise
 from goengine.search.settings import Settings
 from goengine.search.tree import MAX_DEPTH, WORKER, new_tree
 
@@ -30,6 +31,7 @@ class Limits:
     visits: int | None = None  # at the root, counting those that were kept from earlier searches
     until: float = math.inf  # by time.monotonic()
     should_stop: Callable[[], bool] | None = None
+    is_enough: Callable[[Race], bool] | None = None
 
 
 class Search:
@@ -39,7 +41,8 @@ class Search:
         self.tree = new_tree(size, evaluator.edges_per_node, threads)
         self.tree.header.settings = settings.to_record()
         self._workers = [new_record(WORKER) for _ in range(threads)]
-        self._visit_seconds = 0.0
+        self.evaluation_seconds = self._visit_seconds = 0.0
+        self._kept = 0
         self.clear()
 
     def clear(self) -> None:
@@ -50,6 +53,10 @@ class Search:
             self._workers, np.random.SeedSequence(self._seed).spawn(len(self._workers)), strict=True
         ):
             worker.random = new_random(seed)
+
+    def prepare(self, position: Position) -> None:
+        """Get the evaluator ready for a size of board, and time it."""
+        self.evaluation_seconds = self.evaluator.prepare(position)
 
     def run(
         self,
@@ -67,12 +74,12 @@ class Search:
 
         # One visit on this thread: the others would only wait for the root's edges, and the centre needs its score.
         header.stop, header.started, header.visit_limit = False, root["visits"], root["visits"] + 1
-        header.full = False
+        header.full, self._kept = False, int(root["visits"])
         while header.started < header.visit_limit:
             self._make_room_if_full()
             began = time.monotonic()
             loops[0]()
-            self._visit_seconds = time.monotonic() - began
+            self._visit_seconds = max(time.monotonic() - began, self.evaluation_seconds)
         if changed:
             header.score_centre = _CENTRE_SHARE * root["mean"]["score"]
             self.evaluator.rescale(self.tree)
@@ -110,7 +117,9 @@ class Search:
         return max(limits.until - self._visit_seconds - time.monotonic(), 0)
 
     def _must_stop(self, limits: Limits) -> bool:
-        return not self._seconds_left(limits) or bool(limits.should_stop and limits.should_stop())
+        if not self._seconds_left(limits) or (limits.should_stop and limits.should_stop()):
+            return True
+        return bool(limits.is_enough and limits.is_enough(read_race(self.tree, self._kept)))
 
     def _set_root(self, game: Game, colour: Colour, avoid: tuple[Avoid, ...]) -> bool:
         """Move the root to a position, keeping its subtree if there is one. Return whether it moved."""

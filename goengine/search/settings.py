@@ -39,6 +39,11 @@ class Settings:
     lcb_share: float = _setting(0.15, 0, 1)
     resign_winrate: float = _setting(0.03, 0, 0.5)
     resign_points: float = _setting(3.0, 0, 1000)
+    # Time, on a clock
+    time_boost: float = _setting(1.7, 0.1, 10)
+    time_middle: float = _setting(0.9, 0, 2.5)
+    time_stretch: float = _setting(2.0, 1, 10)
+    time_haste: float = _setting(1.6, 0, 10)
 
     def changed(self, changes: Mapping[str, float | str]) -> "Settings":
         """Return a copy with some values changed. Raise GoError for an unknown name or a value out of range."""

@@ -1,6 +1,5 @@
-"""How much of a clock to spend on one move."""
+"""How much of a clock one move may have."""
 
-import math
 from typing import NamedTuple
 
 from goengine.timing.clock import Clock
@@ -10,22 +9,19 @@ LEAST_SECONDS = 0.01  # Enough for a look at the position, even with nothing on 
 # A game is expected to end with this share of the board covered, but never sooner than some way off.
 _FINAL_COVER = 0.8
 _LEAST_MOVES_PER_POINT, _LEAST_MOVES = 0.15, 30
-_RESERVE = 1.5  # The lag of this many times the least number of moves is held back, in case the game drags on.
-
-# A move gets an even share times a weight, which is a bell curve over the share of the board that is covered.
-_BASE_WEIGHT, _PEAK_WEIGHT = 0.7, 1.6
-_PEAK_COVER, _PEAK_WIDTH = 0.3, 0.2
+_RESERVE = 2  # The lag of this many times the least number of moves is held back, in case the game drags on.
 
 _MOST_OF_SPARE = 0.2  # The most main time that one move may take, even if the engine is not ready.
 _MOST_OF_BANK = 0.8  # The most that a move may take of the main time, however large the increment.
-_PLANNED = 0.95  # A search aims this far short of a limit, since stopping takes time too.
 
 
 class Budget(NamedTuple):
-    """Seconds from the moment that the move was asked for."""
+    """In seconds. An even split of the clock gives a move `share` and `income`."""
 
-    seconds: float  # how long to search
-    limit: float  # when the move must be sent, searched or not
+    share: float  # of the main time
+    income: float  # what the move earns: the increment, or its part of an overtime period
+    limit: float  # from when the move was asked for until it must be sent, searched or not
+    can_save: bool  # whether time that is not used is there for later moves
 
 
 def plan(clock: Clock, area: int, stones: int, lag: float) -> Budget:
@@ -39,19 +35,16 @@ def plan(clock: Clock, area: int, stones: int, lag: float) -> Budget:
             share = min(share, control.period / control.stones)
         spare, income = clock.main, max(share - lag, 0.0)
         most = clock.main + clock.period - lag * clock.stones
+        can_save = clock.main > 0 or (clock.stones > 1 and clock.is_confirmed)
     else:
         instant_move = max(lag + LEAST_SECONDS - control.increment, 0.0)
         spare = max(clock.main - instant_move * max(moves, _RESERVE * _own_moves_left(area, area)), 0.0)
         # The increment comes after the move, so it cannot pay for this one.
         income, most = max(control.increment - lag, 0.0), (clock.main - lag) * _MOST_OF_BANK
+        can_save = clock.main < control.cap
     limit = min(spare * _MOST_OF_SPARE + income, most, control.per_move - lag)
-    seconds = min(spare / moves * _weight(stones / area) + income, limit * _PLANNED)
-    return Budget(max(seconds, LEAST_SECONDS), max(limit, LEAST_SECONDS))
+    return Budget(spare / moves, income, max(limit, LEAST_SECONDS), can_save)
 
 
 def _own_moves_left(area: int, stones: int) -> float:
     return max(_FINAL_COVER * area - stones, _LEAST_MOVES_PER_POINT * area + _LEAST_MOVES) / 2
-
-
-def _weight(cover: float) -> float:
-    return _BASE_WEIGHT + (_PEAK_WEIGHT - _BASE_WEIGHT) * math.exp(-(((cover - _PEAK_COVER) / _PEAK_WIDTH) ** 2))

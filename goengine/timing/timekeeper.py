@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from goengine.board.points import Colour
-from goengine.timing.budget import LEAST_SECONDS, plan
+from goengine.timing.budget import LEAST_SECONDS, Budget, plan
 from goengine.timing.clock import Clock, TimeControl
 
 DEFAULT_LAG = 0.1
 DEFAULT_SECONDS = 3.0  # for a move with no clock and no other limit
 CEILING_SECONDS = 120.0  # for a move on any clock, since a correspondence clock offers days
+_PLANNED = 0.95  # A search aims this far short of a limit, since stopping takes time too.
 
 
 class Limits(NamedTuple):
@@ -17,6 +18,7 @@ class Limits(NamedTuple):
     visits: int | None
     seconds: float | None
     deadline: float | None  # on the caller's clock; there is one only when the game can be lost on time
+    budget: Budget | None = None  # for a `Pacer`, which usually ends the search sooner
 
 
 class Timekeeper:
@@ -55,8 +57,9 @@ class Timekeeper:
         if colour not in self._clocks:
             return Limits(self.visits, self.seconds or (None if self.visits else DEFAULT_SECONDS), None)
         budget = plan(self._clocks[colour], area, stones, self.lag)
-        seconds = min(budget.seconds, self.seconds or CEILING_SECONDS, budget.limit - (now - asked_at))
-        return Limits(self.visits, max(seconds, LEAST_SECONDS), asked_at + budget.limit)
+        seconds = min(self.seconds or CEILING_SECONDS, _PLANNED * budget.limit - (now - asked_at))
+        seconds = max(seconds, LEAST_SECONDS)
+        return Limits(self.visits, seconds, asked_at + budget.limit, budget._replace(limit=seconds))
 
     def spend(self, colour: Colour, seconds: float) -> None:
         """Charge a move that took `seconds` here, and the lag that the referee will have seen on top."""

@@ -122,7 +122,8 @@ class Distillation:
 
     def student(self) -> Network:
         """Return the student as it is now, without the layer that only training needs."""
-        network, recipe = self._learner.twin.to_network(), self._recipe
+        with self._learner.optimiser.averaged():
+            network, recipe = self._learner.twin.to_network(), self._recipe
         stage = {
             "method": "distill",
             "goengine": __version__,
@@ -192,7 +193,8 @@ class Distillation:
             show(progress)
 
     def _measure(self) -> None:
-        progress, measured = self.progress, self._learner.measure(self._validation)
+        with self._learner.optimiser.averaged():
+            progress, measured = self.progress, self._learner.measure(self._validation)
         if measured["loss"] < min((line["loss"] for line in progress.metrics), default=np.inf):
             save_network(self.student(), self._run.best)
         counts = {key: getattr(progress, key) for key in ("seconds", "labelled", "steps", "trained")}

@@ -4,6 +4,8 @@ torch has a Muon too, but it takes only matrices, one at a time, and works in bf
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -17,6 +19,7 @@ _ADAM_RATE, _ADAM_DECAY = 0.002, 0.01
 _POOLED_RATE = 0.0005
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Keller Jordan's coefficients
 _MAX_GRADIENT = 10.0  # norm
+_AVERAGED_STEPS = 100
 
 
 def orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
@@ -52,6 +55,7 @@ class Optimiser:
             for is_wide, rate in ((False, _ADAM_RATE), (True, _POOLED_RATE))
         ]
         self._adam = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=_ADAM_DECAY, fused=True)
+        self._averages = {name: value.detach().clone() for name, value in self._parameters.items()}
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
@@ -70,9 +74,27 @@ class Optimiser:
             updates = orthogonalised(ahead.reshape(len(names), -1, shape[3]).mT).mT.reshape(-1, *shape)
             for name, update in zip(names, updates, strict=True):
                 self._parameters[name].mul_(1 - rate * _MUON_RATE * _MUON_DECAY).sub_(update, alpha=rate * _MUON_RATE)
+        steps = float(self._adam.state[next(iter(self._others.values()))]["step"])
+        for name, average in self._averages.items():
+            average.lerp_(self._parameters[name], max(1 / _AVERAGED_STEPS, 10 / (steps + 9)))
+
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Put the recent mean of the weights in their place. One step can move every score by several points."""
+        latest = {name: value.detach().clone() for name, value in self._parameters.items()}
+        self._load(self._averages)
+        try:
+            yield
+        finally:
+            self._load(latest)
+
+    def _load(self, values: dict[str, torch.Tensor]) -> None:
+        for name, value in values.items():
+            self._parameters[name].data.copy_(value)
 
     def state(self) -> dict[str, Array]:
         tensors = {f"momentum/{name}": momentum for name, momentum in self._momenta.items()}
+        tensors |= {f"average/{name}": average for name, average in self._averages.items()}
         for name, parameter in self._others.items():
             tensors |= {f"{key}/{name}": value for key, value in self._adam.state[parameter].items()}
         return {key: tensor.cpu().numpy() for key, tensor in tensors.items()}
@@ -83,5 +105,7 @@ class Optimiser:
             tensor = torch.tensor(array, device=self._parameters[name].device)
             if kind == "momentum":
                 self._momenta[name].copy_(tensor)
+            elif kind == "average":
+                self._averages[name].copy_(tensor)
             else:
                 self._adam.state[self._others[name]][kind] = tensor

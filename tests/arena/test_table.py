@@ -134,6 +134,13 @@ def test_rules_and_clock_reach_the_engine(tmp_path):
     assert [command[-1] for command in commands if command.startswith("time_left")] == ["5", "4"]
 
 
+def test_engines_can_be_left_to_keep_their_own_clocks(tmp_path):
+    play(fake(log=tmp_path, black="C3"), fake(), time=TimeControl(600), time_left=False)
+
+    (commands,) = logs(tmp_path).values()
+    assert [command for command in commands if command.startswith("time")] == ["time_settings 600 0 0"]
+
+
 def test_running_out_of_time_loses():
     outcome = outcome_of(fake(black="hang"), fake(), time=TimeControl(1))
 

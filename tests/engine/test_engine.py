@@ -1,3 +1,4 @@
+import threading
 import time
 
 import pytest
@@ -5,9 +6,11 @@ import pytest
 import goengine
 from goengine import Engine, Game
 from goengine.board.points import Colour
-from goengine.engine import engine as module
+from goengine.engine import readiness
 from goengine.engine.reflex import reflex_move
 from goengine.errors import GoError
+from goengine.search.by_playouts import PlayoutEvaluator
+from goengine.timing.budget import Budget
 from tests.support import game_from_diagram, katago_network, play_moves, random_game
 
 WALLS = ". . . X O . .\n" * 6 + "O . . X O . ."
@@ -109,14 +112,41 @@ def test_it_plays_on_any_board(engine, size):
 
 
 def test_a_deadline_is_kept_while_the_search_is_still_compiling(monkeypatch):
-    finished = []
-    monkeypatch.setattr(module, "compile_preset", lambda preset: [time.sleep(0.01) for _ in iter(finished.copy, [1])])
+    finished = threading.Event()
+    monkeypatch.setattr(readiness, "compile_preset", lambda preset: finished.wait())
 
     decision = Engine(preset="uct").choose_move(Game(9), deadline=time.monotonic())
-    finished.append(1)
+    finished.set()
 
     assert decision.analysis is None
     assert decision.vertex[0] in "CDEFG"
+
+
+def test_a_network_too_slow_for_the_clock_is_not_asked(monkeypatch):
+    monkeypatch.setattr(PlayoutEvaluator, "prepare", lambda *_: 60.0)
+    engine = Engine(preset="uct", visits=10)
+    engine.warm_up()
+
+    assert engine.choose_move(Game(9), deadline=time.monotonic() + 50).analysis is None
+    assert engine.choose_move(Game(9), deadline=time.monotonic() + 500).analysis.visits == 10
+
+
+def test_on_a_clock_the_only_move_needs_no_search():
+    game, budget = game_from_diagram(". X . X\nX X X X"), Budget(600, 0, 600, True)
+
+    decision = Engine(preset="uct").choose_move(game, seconds=600, budget=budget)
+
+    assert (decision.vertex, decision.analysis.visits) == ("pass", 1)
+
+
+def test_pondering_leaves_a_tree_for_the_next_move():
+    engine, game = Engine(preset="uct", visits=300, threads=1, seed=0), play_moves(Game(5), "b C3")
+
+    engine.ponder(game, lambda: False)
+    reply = engine.analyze(game, visits=1).best
+    game.play("w", reply.vertex)
+
+    assert engine.analyze(game, visits=1).visits == reply.visits + 1 > 100
 
 
 def test_a_move_without_search_is_legal_captures_and_fills_no_eye():

@@ -7,6 +7,7 @@ import pytest
 from goengine.board.points import Colour
 from goengine.timing.clock import TimeControl
 from goengine.timing.timekeeper import DEFAULT_LAG, Timekeeper
+from tests.timing.support import usual
 
 CONTROLS = {
     "absolute": TimeControl(20),
@@ -43,15 +44,16 @@ class Referee:
 
 
 def play(control, area, moves, reports, lag, effort=lambda: 1.0):
-    """Play one side of a game, and return how long each move was searched."""
+    """Play one side of a game, and return how long each move was searched. `effort` scales the usual time."""
     keeper, referee, spent = Timekeeper(), Referee(control), []
     keeper.set_control(control)
     for move in range(moves):
         if reports:
             keeper.correct(Colour.BLACK, *referee.report())
-        limits = keeper.limits(Colour.BLACK, area, min(int(1.8 * move), int(0.8 * area)), 0.0, 0.0)
+        stones = min(int(1.8 * move), int(0.8 * area))
+        limits = keeper.limits(Colour.BLACK, area, stones, 0.0, 0.0)
         assert 0 < limits.seconds <= limits.deadline
-        spent.append(limits.seconds * effort())
+        spent.append(min(usual(limits, stones / area) * effort(), limits.seconds))
         keeper.spend(Colour.BLACK, spent[-1])
         referee.charge(spent[-1] + lag())
     return spent
@@ -61,9 +63,10 @@ def play(control, area, moves, reports, lag, effort=lambda: 1.0):
 @pytest.mark.parametrize("name", CONTROLS)
 def test_a_long_game_is_never_lost_on_time(name, reports):
     assert len(play(CONTROLS[name], 81, 70, reports, lambda: DEFAULT_LAG * 0.99)) == 70
+    assert len(play(CONTROLS[name], 81, 60, reports, lambda: DEFAULT_LAG * 0.99, lambda: 99)) == 60
     for seed in range(30):
         rng = random.Random(seed)
-        lag, effort = lambda r=rng: r.uniform(0, DEFAULT_LAG), lambda r=rng: r.choice([0.0, 1.0, 1.0])
+        lag, effort = lambda r=rng: r.uniform(0, DEFAULT_LAG), lambda r=rng: r.choice([0.0, 1.0, 99.0])
         assert len(play(CONTROLS[name], 81, 90, reports, lag, effort)) == 90
 
 
@@ -73,7 +76,7 @@ def test_sudden_death_on_19x19_outlasts_500_moves(reports):
 
 
 def test_a_game_of_normal_length_uses_most_of_its_time_and_most_in_the_middle():
-    spent = play(TimeControl(600), 361, 125, False, lambda: 0.0)
+    spent = play(TimeControl(600), 361, 125, False, lambda: 0.0, lambda: 0.6)  # Most searches stop early.
 
     assert sum(spent) > 0.7 * 600
     assert 30 < spent.index(max(spent)) < 80

@@ -1,0 +1,63 @@
+"""When a search on a clock has thought enough: sooner if the move is clear, and later if it is in doubt."""
+
+import math
+from typing import NamedTuple
+
+from goengine.search.analysis import Race
+from goengine.search.settings import Settings
+from goengine.timing.budget import Budget
+
+# The middle game is a bell curve over the share of the board that is covered.
+_PEAK_COVER, _PEAK_WIDTH, _MEAN_BELL = 0.3, 0.2, 1 / 3
+
+_OBVIOUS_SHARE, _OBVIOUS_VISITS = 0.95, 20  # of both the prior and the visits
+_LEAST_THOUGHT = 0.15  # of the usual time; before it, the rate of visits is not known
+_RECENT = 0.3  # A leader that took over in this last share of the search is not yet stable.
+_FALL = 0.04  # in win rate, since the player's last move
+_THIN = 0.02  # of the visits that the last search gave to the position in which the opponent then moved
+
+
+class Expectation(NamedTuple):
+    """What the search thought when this player last moved."""
+
+    winrate: float
+    visits: int  # of the position after that move
+
+
+class Pacer:
+    def __init__(self, budget: Budget, cover: float, settings: Settings, expected: Expectation | None = None) -> None:
+        """`cover` is the share of the board that has stones on it. The caller enforces `budget.limit`."""
+        bell = math.exp(-(((cover - _PEAK_COVER) / _PEAK_WIDTH) ** 2))
+        self.usual = budget.share * settings.time_boost * (1 + settings.time_middle * (bell - _MEAN_BELL))
+        self.usual = min(self.usual + budget.income, budget.limit)
+        self._longest, self._expected = min(self.usual * settings.time_stretch, budget.limit), expected
+        # Time that cannot be saved is given up only when the outcome is certain.
+        self._haste = settings.time_haste if budget.can_save else min(settings.time_haste, 1)
+        self._leader, self._led_since = "", 0.0
+
+    def is_enough(self, race: Race, elapsed: float) -> bool:
+        """Return whether to stop, `elapsed` seconds into the search."""
+        if race.leader != self._leader:
+            self._leader, self._led_since = race.leader, elapsed
+        if self._haste and race.choices == 1:
+            return True
+        left = self._allowed(race, elapsed) - elapsed
+        if left <= 0:
+            return True
+        if not self._haste or race.is_disputed or self._has_fallen(race):
+            return False
+        searched = race.visits - race.kept
+        if searched >= _OBVIOUS_VISITS and min(race.leader_prior, race.leader_visits / race.visits) >= _OBVIOUS_SHARE:
+            return True
+        lead = race.leader_visits - race.runner_up_visits
+        return elapsed >= _LEAST_THOUGHT * self.usual and lead * self._haste * elapsed > searched * left
+
+    def _allowed(self, race: Race, elapsed: float) -> float:
+        """Each reason for doubt earns half of the extra time."""
+        is_unstable = race.is_disputed or self._led_since > (1 - _RECENT) * elapsed
+        is_surprised = self._expected is not None and race.kept < _THIN * self._expected.visits
+        doubts = is_unstable + is_surprised + self._has_fallen(race)
+        return self.usual + (self._longest - self.usual) * min(doubts / 2, 1)
+
+    def _has_fallen(self, race: Race) -> bool:
+        return self._expected is not None and race.winrate < self._expected.winrate - _FALL
