@@ -1,0 +1,93 @@
+"""The one thread that uses the engine."""
+
+import math
+import threading
+import time
+from weakref import WeakSet
+
+from goengine.board.game import Game
+from goengine.engine.engine import Engine
+from goengine.errors import GoError
+from goengine.protocols.analysis.messages import Replies, refusal
+from goengine.protocols.analysis.query import Query
+from goengine.protocols.analysis.replay import Replay, moves_to_avoid
+from goengine.protocols.analysis.results import Reporter
+from goengine.protocols.analysis.schedule import Schedule, Task
+from goengine.search.analysis import Analysis
+
+_MAX_VISITS = 2**31 - 1
+
+
+class Worker:
+    def __init__(self, engine: Engine, schedule: Schedule, replies: Replies, must_clear: threading.Event) -> None:
+        self._engine, self._schedule, self._replies, self._must_clear = engine, schedule, replies, must_clear
+        self._replay: Replay | None = None
+        self._checked: WeakSet[Query] = WeakSet()
+
+    def run(self) -> None:
+        while task := self._schedule.take():
+            if self._must_clear.is_set():
+                self._must_clear.clear()
+                self._engine.clear()
+            try:
+                self._work_on(task)
+            except GoError as error:
+                self._refuse(task.query, error)
+
+    def _refuse(self, query: Query, error: GoError) -> None:
+        self._schedule.terminate(lambda task: task.query is query)
+        self._replies.send(refusal(error, query.id))
+
+    def _game_of(self, task: Task) -> Game:
+        query = task.query
+        if self._replay is None or self._replay.query is not query:
+            self._replay = Replay(query)
+        if query not in self._checked:
+            # A query gets results or a refusal, never some of each.
+            self._replay.game_at(len(query.moves))
+            self._checked.add(query)
+        return self._replay.game_at(task.turn)
+
+    def _work_on(self, task: Task) -> None:
+        game = self._game_of(task)
+        reporter, began = Reporter(self._engine, task.query, game), time.monotonic()
+        # The engine reports at one steady interval, so a first report at another time needs a search of its own.
+        first = task.query.first_report if task.query.first_report != task.query.report_interval else math.inf
+        finished = self._search(task, game, reporter, began, pause_after=first)
+        seconds = time.monotonic() - began
+        if not finished and seconds >= first and not self._schedule.must_give_way(task, seconds):
+            self._replies.send(task.reply(during_search=True))
+            finished = self._search(task, game, reporter, began)
+        if finished and task.result:
+            reporter.add_moves_ownership(task.result)
+        if finished or not self._schedule.suspend(task):
+            self._replies.send(task.reply(during_search=False))
+
+    def _search(self, task: Task, game: Game, reporter: Reporter, began: float, pause_after: float = math.inf) -> bool:
+        """Search until a limit of the query's, and return True, or until something else comes first."""
+        settings, resumed, interrupted = task.query.settings, time.monotonic(), False
+
+        def should_stop() -> bool:
+            nonlocal interrupted
+            seconds = time.monotonic() - began
+            interrupted = interrupted or seconds >= pause_after or self._schedule.must_give_way(task, seconds)
+            return interrupted
+
+        def report(analysis: Analysis) -> None:
+            task.keep(reporter.result(analysis))
+            self._replies.send(task.reply(during_search=True))
+
+        visits = min(settings.visits or _MAX_VISITS, _MAX_VISITS)
+        reports = pause_after == math.inf and task.query.report_interval < math.inf
+        analysis = self._engine.analyze(
+            game,
+            visits=visits,
+            seconds=None if settings.seconds is None else max(settings.seconds - task.spent, 0),
+            avoid=moves_to_avoid(task.query, game),
+            should_stop=should_stop,
+            report=report if reports else None,
+            interval=task.query.report_interval,
+        )
+        task.spent += time.monotonic() - resumed
+        task.keep(reporter.result(analysis))
+        return not interrupted or analysis.visits >= visits
