@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from goengine.review.review import Review
 
 INTERRUPTED = 130  # as shells report Ctrl-C
-WEAK = "This review is weak: it uses no network. `goengine networks get` fetches one."
+WEAK = "This review is weak: preset uct uses no network."
 
 
 def _move_range(ctx: click.Context, param: click.Parameter, text: str | None) -> tuple[int, int | None]:

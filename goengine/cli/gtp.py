@@ -11,6 +11,7 @@ import click
 from goengine.cli.options import SearchOptions, play_options, search_options
 from goengine.cli.process import READ_BYTES, leave, leave_on_signals, take_standard_streams
 from goengine.errors import GoError
+from goengine.protocols.gtp.screen import Screen
 from goengine.protocols.gtp.server import serve
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.streams import Input
@@ -25,6 +26,7 @@ from goengine.timing.timekeeper import DEFAULT_LAG, Timekeeper
 def gtp(
     options: SearchOptions,
     no_resign: bool,
+    ponder: bool,
     lag: float | None,
     name: str | None,
     report_version: str | None,
@@ -37,11 +39,13 @@ def gtp(
     session = Session(
         Input(functools.partial(os.read, commands, READ_BYTES), age=time.process_time()),
         Output(functools.partial(os.write, responses), log_file),
+        Screen(functools.partial(os.write, 2)),
         functools.partial(options.new_engine, resign=not no_resign),
         Timekeeper(DEFAULT_LAG if lag is None else lag, options.visits, options.seconds),
         options.rules,
         name,
         report_version,
+        ponder,
     )
     try:
         serve(session)

@@ -71,12 +71,8 @@ class _Rules(click.ParamType):  # type: ignore[type-arg]
 # By long name: the type, the placeholder in the help, and the help.
 _Table = dict[str, tuple[Any, str | None, str]]
 _SEARCH: _Table = {
-    "network": (click.STRING, "NAME|PATH", "A network file, or the name of a downloaded one."),
-    "preset": (
-        click.Choice(PRESETS, case_sensitive=False),
-        None,
-        "The kind of search.  [default: zero with a network, else uct]",
-    ),
+    "network": (click.STRING, "NAME|PATH", "A network file, or the name of a downloaded one.  [default: builtin]"),
+    "preset": (click.Choice(PRESETS, case_sensitive=False), None, "The kind of search.  [default: zero]"),
     "threads": (_Number(int, 1, 1024), "N", "Search threads.  [default: the cores available]"),
     "visits": (_Number(int, 1, 2**31 - 1), "N", "Stop each search after this many visits."),
     "seconds": (_Number(float, 0.001, 10**6), "S", "Stop each search after this long."),

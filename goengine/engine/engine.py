@@ -18,12 +18,12 @@ from goengine.engine.decision import Decision
 from goengine.engine.ending import choose_vertex, judge, should_resign
 from goengine.engine.readiness import Readiness
 from goengine.engine.readiness import Stopped as Stopped
-from goengine.engine.reflex import reflex_move
+from goengine.engine.reflex import reflex_decision
 from goengine.errors import GoError
 from goengine.features.inspect import planes_of
-from goengine.network.catalogue import find_network
+from goengine.network.catalogue import BUILTIN, find_network
 from goengine.network.loading import load_network
-from goengine.search.analysis import Analysis, Avoid, RawEvaluation
+from goengine.search.analysis import Analysis, Avoid, RawEvaluation, barred_at_root
 from goengine.search.by_network import SYMMETRIES, NetworkEvaluator
 from goengine.search.by_playouts import PlayoutEvaluator
 from goengine.search.evaluator import Evaluator
@@ -70,11 +70,13 @@ class Engine:
         resign: bool = True,
     ) -> None:
         """The arguments are the command line's search options; see docs/options.md. Raise GoError for a bad one."""
-        self.preset = preset or ("zero" if network else "uct")
+        self.preset = preset or "zero"
         if self.preset not in PRESETS:
             raise GoError(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
-        if bool(network) != (self.preset == "zero"):
-            raise GoError(f"preset {self.preset} {'takes no' if network else 'needs a'} network")
+        if self.preset == "zero":
+            network = network or BUILTIN
+        elif network:
+            raise GoError(f"preset {self.preset} takes no network")
         _check_range("threads", threads, 1, MAX_THREADS)
         _check_range("visits", visits, 1)
         _check_range("seconds", seconds, 0)
@@ -149,9 +151,9 @@ class Engine:
             limits = replace(limits, is_enough=lambda race: pacer.is_enough(race, time.monotonic() - began))
         return self._search.run(game, colour, limits, avoid, report, interval)
 
-    def ponder(self, game: Game, should_stop: Callable[[], bool]) -> None:
-        """Search the opponent's replies, so that the next search starts with a larger tree."""
-        visits = self.visits and _PONDER_FACTOR * self.visits
+    def ponder(self, game: Game, should_stop: Callable[[], bool], visits: int | None = None) -> None:
+        """Search the opponent's replies, so that the next search, of up to `visits`, starts with a larger tree."""
+        visits = visits and _PONDER_FACTOR * visits
         with suppress(Stopped):
             analysis = self.analyze(game, visits=visits, seconds=_PONDER_SECONDS, should_stop=should_stop)
             if expected := self._expected.get(game.history):
@@ -165,15 +167,14 @@ class Engine:
         With `cleanup`, under area rules, it does not pass while stones that it thinks dead remain.
         """
         colour = game.to_move if colour is None else Colour.parse(colour)
-        rules = [rule for rule in limits.get("avoid", ()) if rule.colour == colour and rule.depth > 0]
-        barred = {vertex for rule in rules for vertex in rule.vertices}
+        avoid = limits.get("avoid", ())
         try:
             if cleanup and game.rules.scoring == Scoring.AREA:
                 return self._clean_up(game, colour, limits)
             analysis = self.analyze(game, colour, **limits)
         except Stopped:
-            return Decision(reflex_move(game, colour, barred), None)
-        vertex = analysis.best.vertex if "pass" in barred else choose_vertex(game, analysis)
+            return reflex_decision(game, colour, avoid)
+        vertex = analysis.best.vertex if "pass" in barred_at_root(avoid, colour) else choose_vertex(game, analysis)
         if self._resign and vertex != "pass" and should_resign(game, analysis, self._search.settings):
             vertex = "resign"
         # One engine may play both colours, so the move before this one is remembered too.

@@ -8,11 +8,11 @@ from concurrent.futures import Future, wait
 from functools import partial
 
 from goengine.board.game import Game
+from goengine.engine.reflex import REFLEX_SECONDS
 from goengine.engine.warmup import compile_preset
 from goengine.jit.background import in_background
 from goengine.search.search import Search
 
-REFLEX_SECONDS = 0.1  # kept in hand for a move without search, which competes with the compiler for the GIL
 _QUICK_SECONDS = 0.03  # Getting ready, and one visit, are each worth this long even with no time left.
 
 

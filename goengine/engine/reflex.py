@@ -1,12 +1,19 @@
-"""A move without search, for when the clock would run out while the search is still being compiled."""
+"""A move without search, for when the clock would run out while the engine is still loading or compiling."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from goengine.board.game import Game
 from goengine.board.points import BLACK, EDGE, EMPTY, STRIDE, WHITE, Colour, coordinates
+from goengine.engine.decision import Decision
+from goengine.search.analysis import Avoid, barred_at_root
 
+REFLEX_SECONDS = 0.1  # kept in hand for such a move, which competes with the compiler for the GIL
 _SIDES = (-STRIDE, -1, 1, STRIDE)
+
+
+def reflex_decision(game: Game, colour: Colour, avoid: Iterable[Avoid]) -> Decision:
+    return Decision(reflex_move(game, colour, barred_at_root(avoid, colour)), None)
 
 
 def reflex_move(game: Game, colour: Colour, barred: Collection[str] = ()) -> str:

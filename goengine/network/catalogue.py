@@ -47,7 +47,7 @@ DOWNLOADS = {
 
 def stored_networks() -> dict[str, Path]:
     """Return the networks that are on this machine, by short name. Any network file in the data folder has one."""
-    found = {BUILTIN_NAME: BUILTIN} if BUILTIN.is_file() else {}
+    found = {BUILTIN_NAME: BUILTIN}
     for suffix in _SUFFIXES:
         for path in sorted(data_folder().glob(f"*{suffix}")):
             if path.is_file():
@@ -65,8 +65,6 @@ def find_network(name_or_path: str | Path) -> Path:
         return stored[name]
     if name in DOWNLOADS:
         raise GoError(f"the network {name} is not downloaded yet; run: goengine networks get {name}")
-    if name == BUILTIN_NAME:
-        raise GoError("this installation has no built-in network")
     if name and path.is_dir():
         raise GoError(f"{name!r} is a folder, not a network file")
     raise GoError(f"{name!r} is neither a network file nor one of the names {', '.join({**stored, **DOWNLOADS})}")

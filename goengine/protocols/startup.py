@@ -1,7 +1,9 @@
 """Importing, loading and compiling the engine, while the main thread answers the commands that do not need it."""
 
+import importlib
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,12 +15,12 @@ class StartupFailed(Exception):
 
 
 class Startup:
-    """The main thread imports nothing heavy before `engine()` returns, so the two cannot deadlock on imports."""
+    """The main thread imports nothing heavy before it has waited here, so the two cannot deadlock on imports."""
 
     def __init__(self, new_engine: "Callable[[], Engine]") -> None:
         self._error: Exception | None = None
-        self._loaded, self._can_play = threading.Event(), threading.Event()
-        threading.Thread(target=self._run, args=(new_engine,), name="startup", daemon=True).start()
+        self._imported, self._loaded = threading.Event(), threading.Event()
+        threading.Thread(target=self._import, args=(new_engine,), name="startup", daemon=True).start()
 
     def check(self, wait: bool = False) -> None:
         """Raise StartupFailed if the engine could not be loaded. With `wait`, first let it try."""
@@ -27,31 +29,38 @@ class Startup:
         if self._error:
             raise StartupFailed from self._error
 
-    def engine(self) -> "Engine":
-        """Wait until moves can be played. The search may still be compiling."""
-        self._can_play.wait()
+    def wait_for_board(self) -> None:
+        """Wait until a game can be kept. The network may still be loading."""
+        self._imported.wait()
         self.check()
+
+    def loads_within(self, seconds: float) -> bool:
+        return self._loaded.wait(seconds)
+
+    def engine(self) -> "Engine":
+        """Wait for the engine. Its search may still be compiling."""
+        self.check(wait=True)
         return self._engine
 
-    def _run(self, new_engine: "Callable[[], Engine]") -> None:
+    def replace(self, engine: "Engine") -> None:
+        """Let go of the old engine, and so of its memory."""
+        self._engine = engine
+
+    def _import(self, new_engine: "Callable[[], Engine]") -> None:
         try:
-            self._engine = new_engine()
-            self._loaded.set()
-            _compile_board()
+            from goengine.jit.background import in_background
+
+            importlib.import_module("goengine.engine.engine")
+            in_background(partial(self._load, new_engine))
         except Exception as error:
             self._error = error
-            return
-        finally:
             self._loaded.set()
-            self._can_play.set()
-        self._engine.warm_up()
+        self._imported.set()
 
-
-def _compile_board() -> None:
-    """numba compiles one kernel at a time, so a `play` that had to compile its own would queue behind the search's."""
-    from goengine.board.game import Game
-
-    game = Game(9)
-    game.place_handicap(["C3", "G7"])
-    game.play("white", "E5")
-    game.undo()
+    def _load(self, new_engine: "Callable[[], Engine]") -> None:
+        try:
+            self._engine = new_engine()
+            self._engine.warm_up(wait=False)
+        except Exception as error:
+            self._error = error
+        self._loaded.set()

@@ -1,5 +1,6 @@
 """What a search reports, and what it can be told to leave out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from goengine.board.points import Colour
@@ -59,6 +60,10 @@ class Avoid:
     colour: Colour
     vertices: frozenset[str]
     depth: int = 1
+
+
+def barred_at_root(avoid: Iterable[Avoid], colour: Colour) -> set[str]:
+    return {vertex for rule in avoid if rule.colour == colour and rule.depth > 0 for vertex in rule.vertices}
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,12 @@
 """`goengine gtp` as a process, over real pipes."""
 
-import os
 import subprocess
 import sys
 
 import pytest
 
-from tests.protocols.controller import PATIENCE, InProcess
+from tests.protocols.controller import PATIENCE, QUICK, InProcess, cold
 from tests.support import GOENGINE
-
-QUICK = ("--preset", "uct", "--threads", "1", "--visits", "10", "--memory", "32")
-
-
-@pytest.fixture
-def cold(tmp_path):
-    """Settings for a process that has to compile everything."""
-    return {"env": os.environ | {"GOENGINE_CACHE_DIR": str(tmp_path / "cache")}}
 
 
 def test_the_handshake_needs_neither_numpy_nor_numba():
@@ -24,31 +15,26 @@ def test_the_handshake_needs_neither_numpy_nor_numba():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 
-def test_a_gui_gets_bare_responses_with_the_name_it_needs_and_a_log(tmp_path, cold):
-    folder = tmp_path / "a folder"
-    folder.mkdir()
-    with InProcess("--name", "KataGo", "--report-version", "1.15", "--log", "gtp.log", cwd=folder, **cold) as gtp:
-        gtp.write("1 name\r\n")
-        assert (gtp.line(), gtp.line()) == ("=1 KataGo\n", "\n")
+def test_the_name_and_the_version_can_be_chosen_and_the_conversation_logged(tmp_path):
+    with InProcess(*QUICK, "--name", "KataGo", "--report-version", "1.15", "--log", "gtp.log", cwd=tmp_path) as gtp:
+        assert gtp.send("1 name") == "=1 KataGo"
         assert gtp.ok("version") == "1.15"
         assert float(gtp.ok("cputime")) > 0
         gtp.ok("quit")
 
         assert gtp.outcome() == (0, "")
-    assert [line[24:] for line in (folder / "gtp.log").read_text().splitlines()[:2]] == ["< 1 name", "> =1 KataGo"]
+    assert [line[24:] for line in (tmp_path / "gtp.log").read_text().splitlines()[:2]] == ["< 1 name", "> =1 KataGo"]
 
 
-def test_a_long_game_leaves_stderr_empty_and_closing_the_input_ends_an_analysis():
-    with InProcess("gtp", *QUICK, "--no-resign") as gtp:
-        gtp.ok("boardsize 9 / komi 80")
-        assert "resign" not in [gtp.ok(f"genmove {colour}") for colour in "bw" * 100]
-        gtp.ok("clear_board")
-        gtp.write("lz-analyze 1\n")
-        assert (gtp.line(), gtp.line()[:5]) == ("=\n", "info ")
+def test_the_end_of_input_ends_it_while_it_ponders():
+    with InProcess(
+        "gtp", "--preset", "uct", "--threads", "1", "--memory", "32", "--seconds", "0.05", "--ponder"
+    ) as gtp:
+        assert gtp.ok("kata-get-param ponderingEnabled") == "true"
+        gtp.ok("boardsize 9 / genmove b")
 
         gtp.commands.close()
 
-        gtp.response()
         assert gtp.outcome() == (0, "")
 
 
@@ -59,8 +45,8 @@ def test_commands_piped_from_a_file_are_all_answered_even_without_a_last_newline
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
-def test_sigterm_ends_it_quietly_while_it_waits_for_the_compiler(cold):
-    with InProcess("gtp", *QUICK, **cold) as gtp:
+def test_sigterm_ends_it_quietly_while_it_waits_for_the_compiler(tmp_path):
+    with InProcess("gtp", *QUICK, **cold(tmp_path)) as gtp:
         gtp.write("name\ngenmove b\n")
         gtp.response()
 
@@ -69,11 +55,12 @@ def test_sigterm_ends_it_quietly_while_it_waits_for_the_compiler(cold):
         assert gtp.outcome() == (0, "")
 
 
-def test_closing_its_output_ends_it_quietly(cold):
+@pytest.mark.parametrize("command", [b"name\n", b"lz-analyze 1\n"])
+def test_closing_its_output_ends_it_quietly(command):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([*GOENGINE, *QUICK], **pipes, **cold) as process:
+    with subprocess.Popen([*GOENGINE, *QUICK], **pipes) as process:
         process.stdout.close()
-        process.stdin.write(b"name\n")
+        process.stdin.write(command)
         process.stdin.flush()
 
         assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")

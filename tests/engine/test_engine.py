@@ -16,10 +16,12 @@ from tests.support import game_from_diagram, katago_network, play_moves, random_
 WALLS = ". . . X O . .\n" * 6 + "O . . X O . ."
 
 
-@pytest.fixture(scope="module", params=["uct", "b6c96"])
+@pytest.fixture(scope="module", params=["uct", "builtin", "b6c96"])
 def engine(request):
     if request.param == "uct":
         return Engine(preset="uct", visits=20_000, threads=1, seed=0)
+    if request.param == "builtin":
+        return Engine(visits=1000, threads=1, seed=0)
     return Engine(katago_network("g170-b6c96*.bin.gz"), visits=300, threads=1, seed=0)
 
 
@@ -142,7 +144,7 @@ def test_on_a_clock_the_only_move_needs_no_search():
 def test_pondering_leaves_a_tree_for_the_next_move():
     engine, game = Engine(preset="uct", visits=300, threads=1, seed=0), play_moves(Game(5), "b C3")
 
-    engine.ponder(game, lambda: False)
+    engine.ponder(game, lambda: False, 300)
     reply = engine.analyze(game, visits=1).best
     game.play("w", reply.vertex)
 

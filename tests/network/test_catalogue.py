@@ -9,7 +9,6 @@ from click.testing import CliRunner
 
 from goengine.cli.main import main
 from goengine.errors import GoError
-from goengine.network import catalogue
 from goengine.network.catalogue import DOWNLOADS, find_network
 
 CONTENT = bytes(range(256)) * 1000
@@ -39,7 +38,6 @@ def server(tmp_path, monkeypatch):
         digest = hashlib.sha256(CONTENT).hexdigest()
         entry = replace(DOWNLOADS["b10c128"], folder_url=f"{server.url}/good/", size=len(CONTENT), sha256=digest)
         monkeypatch.setitem(DOWNLOADS, "b10c128", entry)
-        monkeypatch.setattr(catalogue, "BUILTIN", tmp_path / "builtin.npz")
         monkeypatch.setenv("GOENGINE_DATA_DIR", str(tmp_path / "data"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("GOENGINE_NETWORKS_URL", raising=False)
@@ -114,18 +112,12 @@ def test_a_path_comes_before_a_name_and_any_stored_file_has_a_name(tmp_path, mon
     assert find_network("mine").resolve() == tmp_path / "mine"
 
 
-def test_the_built_in_network_has_a_name_if_it_exists():
-    with pytest.raises(GoError, match="no built-in"):
-        find_network("builtin")
-    assert "builtin" not in networks("list").stdout
-
-    catalogue.BUILTIN.touch()
-
-    assert find_network("builtin") == catalogue.BUILTIN
+def test_the_built_in_network_has_a_name_and_is_small():
+    assert 0 < find_network("builtin").stat().st_size < 4_000_000
     assert "builtin" in networks("list").stdout
 
 
-@pytest.mark.parametrize(("name", "message"), [("nothing.bin.gz", "names b10c128"), ("", "neither"), (".", "folder")])
+@pytest.mark.parametrize(("name", "message"), [("nothing.bin.gz", "names builtin, b10c128"), ("", "neither"), (".", "folder")])
 def test_anything_else_is_an_error(name, message):
     with pytest.raises(GoError, match=message):
         find_network(name)

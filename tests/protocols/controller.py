@@ -7,6 +7,7 @@ import subprocess
 import threading
 
 from goengine.cli.options import SearchOptions
+from goengine.protocols.gtp.screen import Screen
 from goengine.protocols.gtp.server import serve
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.streams import Input
@@ -14,10 +15,12 @@ from goengine.protocols.pipes import Output
 from goengine.timing.timekeeper import Timekeeper
 from tests.support import GOENGINE
 
-PATIENCE = 300  # Only a hang takes this long, even while compiling.
+PATIENCE = 150  # Only a hang takes this long, even while compiling.
 
 WALLS = "(;SZ[7]KM[0.5]AB[da:dg]AW[ea:eg][ag]PL[B])"
 SEKI = "(;SZ[5]KM[0.5]AB[aa:be][cb:cd]AW[da:ee]PL[B])"
+LADDER = "play b C16 / play b D17 / play b E16 / play b C15 / play w D16"
+QUICK = ("--preset", "uct", "--threads", "1", "--visits", "10", "--memory", "32")
 
 
 class Controller:
@@ -58,6 +61,9 @@ class Controller:
             assert response.startswith("="), f"{command}: {response}"
         return response[2:]
 
+    def stones(self):
+        return self.ok("list_stones b"), self.ok("list_stones w")
+
     def analyse(self, command, visits=1):
         """Return the first report with enough visits, and end the analysis."""
         self.write(command + "\n")
@@ -74,13 +80,14 @@ class Controller:
 class InThread(Controller):
     """`wrap` gets the function that makes an engine, and returns another."""
 
-    def __init__(self, visits=50, wrap=lambda new_engine: new_engine, **options):
+    def __init__(self, visits=50, wrap=lambda new_engine: new_engine, ponders=False, write_frame=len, **options):
         options = SearchOptions(**{"preset": "uct", "threads": 1, "seed": 1, "memory": 32} | options)
         (their_input, commands), (responses, their_output) = os.pipe(), os.pipe()
         super().__init__(open(commands, "wb"), open(responses, "rb"))  # noqa: SIM115
         source = Input(functools.partial(os.read, their_input, 4096))
         output = Output(functools.partial(os.write, their_output))
-        self.session = Session(source, output, wrap(options.new_engine), Timekeeper(visits=visits), options.rules)
+        parts = (Screen(write_frame), wrap(options.new_engine), Timekeeper(visits=visits), options.rules)
+        self.session = Session(source, output, *parts, ponders=ponders)
         self._their_input = their_input
         self._thread = threading.Thread(target=self._serve, args=(their_output,), daemon=True)
         self._thread.start()
@@ -119,6 +126,31 @@ class InProcess(Controller):
         self.process.wait()
         self.process.stdin.close()
         self.process.stderr.close()
+
+
+class Recorder:
+    """Notes the limits of each move, and then has the real engine make it with few visits."""
+
+    def __init__(self, may_load=None):
+        self.calls, self.may_load = [], may_load
+
+    def __call__(self, new_engine):
+        def make():
+            if self.may_load:
+                self.may_load.wait(PATIENCE)
+            engine = new_engine()
+            choose_move = engine.choose_move
+            engine.choose_move = lambda game, colour, **limits: (
+                self.calls.append(limits) or choose_move(game, colour, visits=5)
+            )
+            return engine
+
+        return make
+
+
+def cold(folder):
+    """Return the settings for a process that has to compile everything, with its cache in a folder."""
+    return {"env": os.environ | {"GOENGINE_CACHE_DIR": str(folder / "cache")}}
 
 
 def blocks(report):

@@ -5,7 +5,7 @@ import pytest
 from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.protocols.gtp.query import parse_query
-from goengine.protocols.gtp.reports import info_line, raw_report
+from goengine.protocols.gtp.reports import heatmap_report, info_line, raw_report
 from goengine.search.analysis import Analysis, Avoid, Candidate, RawEvaluation
 from tests.protocols.controller import WALLS, blocks
 
@@ -75,6 +75,13 @@ def test_raw_output_is_from_whites_view_with_nan_for_illegal_moves():
     ]
 
 
+def test_a_heatmap_is_in_thousandths_from_the_movers_view():
+    policy = {"A2": 0.75, "A1": 0.0625, "B1": 0.0625, "pass": 0.125}
+    raw = RawEvaluation(Colour.WHITE, 0.75, 0.25, 0.0, 2.0, 3.0, 4.0, policy, (0.0,) * 4)
+
+    assert heatmap_report(raw, Game(2).vertices(), 2) == "\n750   0 \n 62  62 \npass: 125\nwinrate: 0.750000"
+
+
 def test_raw_output_needs_a_network(gtp):
     assert re.fullmatch(r"\? .*network.*", gtp.send("kata-raw-nn 0"))
 
@@ -98,28 +105,11 @@ def test_values_and_ownership_are_for_the_colour_named_or_else_the_side_to_move(
         assert sign * owners[3] > 0 > sign * owners[4]
 
 
-def test_nothing_of_the_old_search_survives_a_change_of_komi(gtp):
-    gtp.ok("boardsize 9 / komi -60")
-    assert int(blocks(gtp.analyse("lz-analyze b 1", visits=4000))[0]["winrate"]) > 7000
-
-    gtp.ok("komi 60")
-    assert int(blocks(gtp.analyse("lz-analyze b 1", visits=4000))[0]["winrate"]) < 3000
-
-
 def test_the_search_keeps_to_avoid_and_allow(gtp):
     gtp.ok("boardsize 5")
 
     assert {block["move"] for block in blocks(gtp.analyse("lz-analyze 1 allow b A1,B1 1", 100))} <= {"A1", "B1"}
     assert {block["move"][0] for block in blocks(gtp.analyse("lz-analyze 1 avoid b A1:D5,pass 1", 100))} == {"E"}
-
-
-def test_input_that_is_already_waiting_ends_an_analysis(gtp):
-    gtp.write("1 boardsize 9\n2 lz-analyze b 10\n3 name\n4 kata-analyze b 10\n5 stop\n6 genmove b\n")
-
-    firsts = [gtp.response().split("\n")[0] for _ in range(6)]
-
-    assert firsts[:5] == ["=1 ", "=2", "=3 goengine", "=4", "=5 "]
-    assert re.fullmatch("=6 [A-J][1-9]", firsts[5])
 
 
 @pytest.mark.parametrize("command", ["kata-genmove_analyze w", "lz-genmove_analyze w 2147483647"])

@@ -3,14 +3,7 @@ import json
 import pytest
 
 from goengine.board.rules import RULE_SETS
-from tests.protocols.controller import SEKI, WALLS, InThread
-
-SUPERKO = "boardsize 5 / play b C2 / play w A2 / play b D1 / play w B2 / play b B1 / play w E5 / play b A1 / play w C1"
-SUICIDE = "boardsize 5 / play w A2 / play w B2 / play w C1 / play b A1"
-
-
-def stones(gtp):
-    return gtp.ok("list_stones b"), gtp.ok("list_stones w")
+from tests.protocols.controller import LADDER, SEKI, WALLS, InThread
 
 
 def test_komi_and_rules_outlive_the_board(gtp):
@@ -18,7 +11,7 @@ def test_komi_and_rules_outlive_the_board(gtp):
 
     assert gtp.ok("get_komi") == "-20.0"
     assert json.loads(gtp.ok("kata-get-rules")) == RULE_SETS["tromp-taylor"].to_json()
-    assert stones(gtp) == ("", "")
+    assert gtp.stones() == ("", "")
 
 
 def test_rules_come_from_the_options_from_kgs_or_as_json():
@@ -38,15 +31,6 @@ def test_a_board_may_be_oblong(gtp, command):
     ]
 
 
-def test_undo_restores_stones_prisoners_and_the_turn(gtp):
-    before = gtp.ok("boardsize 5 / play b A2 / play w A1 / showboard")
-
-    assert "Black 1" in gtp.ok("play b B1 / play w PASS / showboard")
-    assert gtp.ok("undo / undo / showboard") == before
-    gtp.ok("undo / undo")
-    assert gtp.send("undo") == "? cannot undo"
-
-
 def test_handicap_stones_are_placed_and_never_taken_back(gtp):
     assert gtp.ok("fixed_handicap 3") == "D4 Q16 D16"
     assert gtp.send("undo") == "? cannot undo"
@@ -60,32 +44,14 @@ def test_a_bad_handicap_is_refused_in_the_standard_words(gtp):
         assert gtp.send(command) == "? invalid number of stones"
     for vertices in ("", "C3", "C3 c3", "C3 pass", "C3 Z25"):
         assert gtp.send(f"set_free_handicap {vertices}") == "? bad vertex list"
-    assert stones(gtp) == ("", "")
+    assert gtp.stones() == ("", "")
 
 
 def test_set_position_replaces_the_game(gtp):
     gtp.ok("play b D4 / set_position w C3 b A1 B T19")
 
-    assert stones(gtp) == ("T19 A1", "C3")
+    assert gtp.stones() == ("T19 A1", "C3")
     assert "Black to move" in gtp.ok("showboard")
-
-
-def test_a_repetition_is_accepted_until_the_rules_forbid_it(gtp):
-    gtp.ok(f"{SUPERKO} / play b B1 / undo / kata-set-rules aga / play b B1 / undo / kgs-rules chinese")
-
-    assert gtp.send("play b B1") == "? illegal move"
-
-
-def test_suicide_follows_the_rules(gtp):
-    gtp.ok(f"{SUICIDE} / kgs-rules japanese")
-    assert gtp.send("play b B1") == "? illegal move"
-
-    assert gtp.ok("kgs-rules new_zealand / play b B1 / list_stones b") == ""
-
-
-@pytest.mark.parametrize("position", [SUPERKO, SUICIDE])
-def test_a_move_that_some_rules_forbid_is_not_generated_by_default(gtp, position):
-    assert gtp.ok(f"{position} / kata-genmove_analyze b allow b B1,pass 1").split()[-1] in ("pass", "resign")
 
 
 def test_loadsgf_stops_before_the_move_and_play_goes_on(gtp, sgf):
@@ -93,9 +59,9 @@ def test_loadsgf_stops_before_the_move_and_play_goes_on(gtp, sgf):
 
     gtp.ok(f"komi 3 / loadsgf {path} 3")
 
-    assert stones(gtp) == ("E5", "C7")
+    assert gtp.stones() == ("E5", "C7")
     assert gtp.ok("get_komi") == "3.0"
-    assert gtp.ok("genmove b") in stones(gtp)[0].split()
+    assert gtp.ok("genmove b") in gtp.stones()[0].split()
     assert gtp.ok(f"loadsgf {path} / list_stones b") == gtp.ok(f'loadsgf "{path}" 99 / list_stones b') == "E5 G3"
 
 
@@ -147,7 +113,7 @@ def test_white_is_paid_for_handicap_stones_as_the_rules_say(gtp):
 
 
 def test_a_ladder_is_read_with_and_without_a_breaker(gtp):
-    gtp.ok("play b C16 / play b D17 / play b E16 / play b C15 / play w D16")
+    gtp.ok(LADDER)
 
     assert gtp.ok("goengine-ladder D16").startswith("captured W D15 B ")
     assert gtp.ok("play w Q3 / play w Q4 / play w R3 / goengine-ladder d16").startswith("escapes")
@@ -162,3 +128,12 @@ def test_the_vital_point_of_three_in_a_row_is_the_middle(gtp):
     gtp.ok("boardsize 9 / set_position b A2 b B2 b C2 b D2 b D1")
 
     assert gtp.ok("goengine-nakade") == "B1"
+
+
+def test_a_diagram_sent_as_a_large_handicap_owes_white_nothing(gtp):
+    handicap = "boardsize 9 / set_free_handicap A1 B1 C1 D1 E1 F1 G1 H1 J1 A2"
+
+    gtp.ok(f"{handicap} / play w E5 / play b C5 / play w G5")
+    assert gtp.session.game.handicap == 10
+    gtp.ok(f"{handicap} / play w E5 / play w G5")
+    assert gtp.session.game.handicap == 0

@@ -1,53 +1,14 @@
 import re
-import threading
 
 import pytest
 
 from goengine.timing.timekeeper import DEFAULT_SECONDS
-from tests.protocols.controller import PATIENCE, WALLS, InThread
-
-
-class Recorder:
-    """Notes the limits of each move, and then has the real engine make it with few visits."""
-
-    def __init__(self):
-        self.calls, self.may_load = [], threading.Event()
-
-    def __call__(self, new_engine):
-        def make():
-            self.may_load.wait(PATIENCE)
-            engine = new_engine()
-            choose_move = engine.choose_move
-            engine.choose_move = lambda game, colour, **limits: (
-                self.calls.append(limits) or choose_move(game, colour, visits=5)
-            )
-            return engine
-
-        return make
+from tests.protocols.controller import WALLS, InThread, Recorder
 
 
 @pytest.fixture
 def recorder():
-    recorder = Recorder()
-    recorder.may_load.set()
-    return recorder
-
-
-def test_genmove_plays_for_the_colour_named_and_reg_genmove_does_not_play(gtp):
-    move = gtp.ok("boardsize 9 / play b D4 / genmove b")
-    assert {*gtp.ok("list_stones b").split()} == {"D4", move}
-
-    assert re.fullmatch("[A-J][1-9]", gtp.ok("reg_genmove w"))
-    assert gtp.ok("list_stones w") == ""
-
-
-def test_one_session_plays_on_every_size(gtp):
-    for size in ("9", "19", "13", "25 3"):
-        assert gtp.ok(f"boardsize {size} / komi 0 / genmove b") == gtp.ok("list_stones b")
-
-
-def test_a_lost_ladder_is_not_run(gtp_with_network):
-    assert gtp_with_network.ok("play b C16 / play b D17 / play b E16 / play b C15 / play w D16 / genmove w") != "D15"
+    return Recorder()
 
 
 def test_play_goes_on_after_two_passes(gtp, sgf):
@@ -56,13 +17,6 @@ def test_play_goes_on_after_two_passes(gtp, sgf):
     gtp.ok("undo / undo / undo" if gtp.ok("genmove w") == "resign" else "undo / undo / undo / undo")
 
     assert gtp.send("undo") == "? cannot undo"
-
-
-def test_the_handshake_and_the_clock_do_not_wait_for_the_engine():
-    recorder = Recorder()
-    with InThread(wrap=recorder) as gtp:
-        assert gtp.ok("name / version / list_commands / time_settings 9 0 0 / known_command play") == "true"
-        recorder.may_load.set()
 
 
 @pytest.mark.parametrize(
@@ -122,12 +76,6 @@ def test_an_interrupt_ends_a_move_with_its_normal_response_and_spares_the_next()
         assert int(report.split("rootInfo visits ")[1].split()[0]) >= 300
 
 
-def test_parameters_are_read_and_changed(gtp):
-    assert gtp.ok("kata-set-param maxTime 2.5 / kata-get-param maxTime") == "2.5"
-    assert gtp.ok("kata-set-param numSearchThreads 2 / kata-get-param numSearchThreads") == "2"
-    assert gtp.ok("kata-set-param analysisWideRootNoise 0.04 / kata-get-param analysisWideRootNoise") == "0.0"
-    for name in gtp.ok("kata-list-params").split():
-        value = gtp.ok(f"kata-get-param {name}")
-        assert gtp.ok(f"kata-set-param {name} {value} / kata-get-param {name}") == value
-    assert gtp.ok("kata-get-param numSearchThreads") == "2"
-    assert gtp.ok("clear_cache / boardsize 9 / genmove b") == gtp.ok("list_stones b")
+def test_reg_genmove_does_not_play(gtp):
+    assert re.fullmatch("[A-J][1-9]", gtp.ok("boardsize 9 / reg_genmove w"))
+    assert gtp.stones() == ("", "")

@@ -58,9 +58,6 @@ def raw_report(raw: RawEvaluation, symmetry: int, vertices: list[str], width: in
     def policy(vertex: str) -> str:
         return f"{raw.policy[vertex]:8.6f} " if vertex in raw.policy else "    NAN "
 
-    def rows(cells: list[str]) -> list[str]:
-        return ["".join(cells[start : start + width]) for start in range(0, len(cells), width)]
-
     lines = [
         f"symmetry {symmetry}",
         f"whiteWin {win:.6f}",
@@ -70,9 +67,21 @@ def raw_report(raw: RawEvaluation, symmetry: int, vertices: list[str], width: in
         f"whiteScoreSelfplay {sign * raw.score_mean:.3f}",
         f"whiteScoreSelfplaySq {raw.score_mean**2 + raw.score_stdev**2:.3f}",
         "policy",
-        *rows([policy(vertex) for vertex in vertices]),
+        *_rows([policy(vertex) for vertex in vertices], width),
         f"policyPass {policy('pass')}",
         "whiteOwnership",
-        *rows([f"{sign * owner:9.7f} " for owner in raw.ownership]),
+        *_rows([f"{sign * owner:9.7f} " for owner in raw.ownership], width),
     ]
     return "\n".join(lines)
+
+
+def heatmap_report(raw: RawEvaluation, vertices: list[str], width: int) -> str:
+    """Return what Leela Zero's `heatmap` prints: the policy in thousandths, and the mover's win rate."""
+    *cells, passing = (f"{int(1000 * raw.policy.get(vertex, 0)):3} " for vertex in [*vertices, "pass"])
+    winrate = raw.win + raw.no_result / 2
+    # LizzieYzy would not see a first row that shared its line with the "=".
+    return "\n".join(["", *_rows(cells, width), f"pass: {passing.strip()}", f"winrate: {winrate:.6f}"])
+
+
+def _rows(cells: list[str], width: int) -> list[str]:
+    return ["".join(cells[start : start + width]) for start in range(0, len(cells), width)]

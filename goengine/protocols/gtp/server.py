@@ -7,9 +7,13 @@ from goengine.protocols.gtp.registry import COMMANDS, call
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.streams import Line
 from goengine.protocols.gtp.syntax import MAX_LINE_BYTES, GtpError, failure, parse_request, success
+from goengine.protocols.gtp.thinking import ponder
 
 # Importing a module registers its commands. Clients want `protocol_version`, the first in `admin`, listed first.
-for _module in ("admin", "position", "moves", "clocks", "rules", "scoring", "analysis", "parameters", "inspection"):
+for _module in (
+    *("admin", "position", "moves", "clocks", "rules", "scoring"),
+    *("analysis", "parameters", "inspection", "gogui", "servers"),
+):
     importlib.import_module(f"goengine.protocols.gtp.commands.{_module}")
 
 _IDLE_SECONDS = 0.1  # between checks that the engine has not failed to start
@@ -19,6 +23,7 @@ def serve(session: Session) -> None:
     """Answer commands until `quit`, or until either stream closes. Raise StartupFailed if there is no engine."""
     while not (session.has_quit or session.output.closed):
         session.startup.check()
+        ponder(session)
         try:
             line = session.input.take(_IDLE_SECONDS)
         except EOFError:

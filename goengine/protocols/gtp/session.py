@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from goengine import __version__
 from goengine.board.rules import Rules
+from goengine.protocols.gtp.screen import Screen
 from goengine.protocols.gtp.streams import Input, Line
 from goengine.protocols.pipes import Output
 from goengine.protocols.startup import Startup
 from goengine.timing.timekeeper import Timekeeper
 
 if TYPE_CHECKING:
-    from goengine.board.game import Game
+    from goengine.board.game import Game, Move, Setup
     from goengine.engine.engine import Engine
 
 
@@ -22,18 +23,23 @@ class Session:
         self,
         source: Input,
         output: Output,
+        screen: Screen,
         new_engine: "Callable[..., Engine]",
         timekeeper: Timekeeper,
         rules: Rules | None = None,
         name: str | None = None,
         version: str | None = None,
+        ponders: bool = False,
     ) -> None:
-        self.input, self.output, self.timekeeper = source, output, timekeeper
+        self.input, self.output, self.screen, self.timekeeper = source, output, screen, timekeeper
         self.rules = rules  # as the user or the controller stated them; they outlive a game, and a record's do not
         self.name, self.version = name or "goengine", version or __version__
+        self.ponders, self.draws_live = ponders, False
+        self.visit_limits = {"maxVisits": timekeeper.visits or 0, "maxPlayouts": 0}  # 0 is none; the lower one holds
         self.startup = Startup(new_engine)
         self.has_quit = False
         self.moved_at = float("-inf")  # when the last generated move was ready
+        self.awaited: tuple[Move | Setup, ...] | None = None  # the game up to that move, while a reply is expected
 
         # The command that is running.
         self.line = Line(b"", 0, 0.0)
@@ -42,27 +48,30 @@ class Session:
 
         self._new_engine = new_engine
         self._overrides: dict[str, Any] = {}
-        self._engine: Engine | None = None
         self._game: Game | None = None
 
     @property
     def engine(self) -> "Engine":
-        return self._engine or self.startup.engine()
+        return self.startup.engine()
 
     def replace_engine(self, **overrides: Any) -> None:
         """Change arguments of `Engine`. If they are refused, the old engine stays."""
         self.startup.engine()
-        self._engine = self._new_engine(**self._overrides | overrides)
+        self.startup.replace(self._new_engine(**self._overrides | overrides))
         self._overrides |= overrides
 
     @property
     def game(self) -> "Game":
         if self._game is None:
-            self.startup.engine()
+            self.startup.wait_for_board()
             from goengine.board.game import Game
 
             self._game = Game(rules=self.rules)
         return self._game
+
+    @game.setter
+    def game(self, game: "Game") -> None:
+        self._game = game
 
     def empty_game(self, width: int, height: int) -> "Game":
         """Return a game with the current komi, without starting it."""
@@ -74,6 +83,10 @@ class Session:
     def start(self, game: "Game") -> None:
         self._game = game
         self.timekeeper.new_game()
+        self.stop_pondering()
+
+    def stop_pondering(self) -> None:
+        self.awaited = None
 
     def begin_stream(self) -> None:
         """Succeed now. The handler then sends whole lines, and the response ends when it returns."""

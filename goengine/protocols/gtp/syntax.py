@@ -3,6 +3,7 @@
 import codecs
 import math
 import re
+from collections.abc import Sequence
 from typing import NamedTuple, NewType
 
 from goengine.board.points import Colour, coordinates
@@ -79,6 +80,13 @@ def parse_vertex(word: str) -> Vertex:
     except GoError as error:
         raise BadSyntax from error
     return Vertex(word.upper())
+
+
+def parse_moves(words: Sequence[str]) -> list[tuple[Colour, Vertex]]:
+    """Read COLOUR VERTEX pairs."""
+    if len(words) % 2:
+        raise BadSyntax
+    return list(zip(map(parse_colour, words[::2]), map(parse_vertex, words[1::2]), strict=True))
 
 
 def parse_integer(word: str) -> int:

@@ -36,11 +36,17 @@ def end_session(session: Session) -> None:
     session.has_quit = True
 
 
-@command("cputime")
+@command("cputime", "gomill-cpu_time")
 def cputime(session: Session) -> str:
     return f"{time.process_time():.3f}"
 
 
-@command("stop", "gogui-interrupt")
-def acknowledge(session: Session) -> None:
-    """Any line ends an analysis, so `stop` works by arriving. The other says that `# interrupt` is understood."""
+@command("stop", "stop-ponder")
+def stop(session: Session) -> None:
+    """Any line ends an analysis, so that much is done by arriving."""
+    session.stop_pondering()
+
+
+@command("gogui-interrupt")
+def understands_interrupt(session: Session) -> None:
+    """Listing this tells GoGui that it may send `# interrupt`."""

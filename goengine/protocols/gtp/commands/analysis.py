@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from goengine.protocols.gtp.commands.moves import make_move
 from goengine.protocols.gtp.query import Query, parse_query
 from goengine.protocols.gtp.registry import command
 from goengine.protocols.gtp.reports import info_line
 from goengine.protocols.gtp.session import Session
+from goengine.protocols.gtp.thinking import make_move
 from goengine.search.analysis import Analysis
 
 _DEFAULT_INTERVAL = 1.0

@@ -1,7 +1,7 @@
 """Commands that show what the engine sees without searching: the network's output and its input features."""
 
 from goengine.protocols.gtp.registry import command
-from goengine.protocols.gtp.reports import raw_report
+from goengine.protocols.gtp.reports import heatmap_report, raw_report
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import BadSyntax, Vertex, parse_colour
 
@@ -18,6 +18,12 @@ def raw_nn(session: Session, *words: str) -> str:
         raw_report(session.engine.evaluate(game, colour, symmetry), symmetry, game.vertices(), game.width)
         for symmetry in _SYMMETRIES[words[-1].lower()]
     ).rstrip()
+
+
+@command("heatmap")
+def heatmap(session: Session, symmetry: int = 0) -> str:
+    game = session.game
+    return heatmap_report(session.engine.evaluate(game, None, symmetry), game.vertices(), game.width)
 
 
 @command("goengine-ladder")

@@ -1,60 +1,98 @@
-"""Commands that read and change the search's parameters, under KataGo's names where it has them."""
+"""Commands that read and change parameters, in the forms of KataGo, GoGui and Leela Zero."""
 
-from goengine.protocols.gtp.registry import command
+import re
+
+from goengine.protocols.gtp.parameters import (
+    ABSENT,
+    MAX_LAG,
+    NO_VISIT_LIMIT,
+    change,
+    format_value,
+    value_of,
+    values,
+    whole,
+)
+from goengine.protocols.gtp.registry import call, command
 from goengine.protocols.gtp.session import Session
-from goengine.protocols.gtp.syntax import GtpError, format_number
+from goengine.protocols.gtp.syntax import BadSyntax, GtpError, parse_number
 
-# GUIs ask for these and set them as a matter of course. The search has neither, so they stay at 0.
-_ABSENT = ("analysisWideRootNoise", "playoutDoublingAdvantage")
-_MAX_THREADS = 1024
-_MAX_VISITS = 2**31 - 1
-
-
-def _values(session: Session) -> dict[str, float]:
-    return {
-        "maxVisits": session.timekeeper.visits or 0,
-        "maxTime": session.timekeeper.seconds or 0.0,
-        "numSearchThreads": session.engine.threads,
-        **dict.fromkeys(_ABSENT, 0.0),
-        **session.engine.settings,
-    }
+_LZ_ARGUMENTS = re.compile(r"name (.+) value (\S+)", re.IGNORECASE)
 
 
 @command("kata-list-params")
 def list_params(session: Session) -> str:
-    return " ".join(_values(session))
+    return " ".join(values(session))
 
 
 @command("kata-get-param")
 def get_param(session: Session, name: str) -> str:
-    value = _values(session).get(name)
-    if value is None:
-        raise GtpError(f"unknown parameter {name!r}")
-    return str(value) if isinstance(value, int) else format_number(value)
+    return format_value(value_of(session, name))
 
 
 @command("kata-set-param")
-def set_param(session: Session, name: str, value: float) -> None:
-    if name not in _values(session):
-        raise GtpError(f"unknown parameter {name!r}")
-    if name == "maxVisits":
-        # KataGo's users write a huge number for no limit.
-        session.timekeeper.visits = _whole(name, min(value, _MAX_VISITS), 0, _MAX_VISITS) or None
-    elif name == "maxTime":
-        if value < 0:
-            raise GtpError("maxTime cannot be negative")
-        session.timekeeper.seconds = value or None
-    elif name == "numSearchThreads":
-        if value != session.engine.threads:
-            session.replace_engine(threads=_whole(name, value, 1, _MAX_THREADS))
-    elif name not in _ABSENT:
-        session.replace_engine(settings={**session.engine.settings, name: value})
+def set_param(session: Session, name: str, value: str) -> None:
+    change(session, name, value)
 
 
-def _whole(name: str, value: float, least: int, most: int) -> int:
-    if value != int(value) or not least <= value <= most:
-        raise GtpError(f"{name} must be a whole number from {least} to {most}")
-    return int(value)
+@command("goengine-param")
+def param(session: Session, *words: str) -> str | None:
+    """List the parameters as GoGui's dialog reads them, or take NAME VALUE."""
+    if words:
+        return call(set_param, session, list(words))
+    return "\n".join(
+        f"[bool] {name} {value:d}" if isinstance(value, bool) else f"[string] {name} {format_value(value)}"
+        for name, value in values(session).items()
+        if name not in ABSENT
+    )
+
+
+@command("lz-setoption")
+def lz_setoption(session: Session, *words: str) -> str | None:
+    """List the options, or take `name NAME value VALUE`, where the name may be several words."""
+    if not words:
+        return _lz_options(session)
+    if not (arguments := _LZ_ARGUMENTS.fullmatch(" ".join(words))):
+        raise BadSyntax
+    name, word = arguments.groups()
+    match name.lower():
+        case "visits":
+            change(session, "maxVisits", word)
+        case "playouts":
+            change(session, "maxPlayouts", word)
+        case "pondering":
+            change(session, "ponderingEnabled", word)
+        case "lagbuffer":
+            change(session, "lagBuffer", str(parse_number(word) / 100))
+        case "resign percentage":
+            percent = parse_number(word)
+            change(session, "resign_winrate", str(_usual_resign_winrate(session) if percent == -1 else percent / 100))
+        case "maximum memory use (mib)":
+            session.replace_engine(memory=whole("the memory", parse_number(word)))
+        case _:
+            raise GtpError(f"unknown option {name!r}")
+    return None
+
+
+def _usual_resign_winrate(session: Session) -> float:
+    preset = session.engine.preset
+    from goengine.search.settings import PRESETS
+
+    return PRESETS[preset].resign_winrate
+
+
+def _lz_options(session: Session) -> str:
+    now = values(session)
+    from goengine.engine.engine import DEFAULT_MEMORY
+
+    kinds = {
+        "Maximum Memory Use (MiB)": f"spin default {DEFAULT_MEMORY} min 1 max {2**20}",
+        "Visits": f"spin default {now['maxVisits']} min 0 max {NO_VISIT_LIMIT}",
+        "Playouts": f"spin default {now['maxPlayouts']} min 0 max {NO_VISIT_LIMIT}",
+        "Lagbuffer": f"spin default {now['lagBuffer'] * 100:.0f} min 0 max {MAX_LAG * 100}",
+        "Resign Percentage": "spin default -1 min -1 max 50",
+        "Pondering": f"check default {format_value(now['ponderingEnabled'])}",
+    }
+    return "\n".join(f"option name {name} type {kind}" for name, kind in kinds.items())
 
 
 @command("clear_cache")

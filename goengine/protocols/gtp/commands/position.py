@@ -1,7 +1,7 @@
 """Commands that start a game, or set up or show its position."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from goengine.board import handicap
@@ -9,7 +9,7 @@ from goengine.board.points import Colour
 from goengine.errors import GoError
 from goengine.protocols.gtp.registry import command, refusing_with
 from goengine.protocols.gtp.session import Session
-from goengine.protocols.gtp.syntax import BadSyntax, GtpError, Vertex, is_integer, parse_colour, parse_vertex
+from goengine.protocols.gtp.syntax import BadSyntax, GtpError, Vertex, is_integer, parse_moves
 
 
 @command("boardsize")
@@ -61,17 +61,31 @@ def _need_empty_board(session: Session) -> None:
 @command("set_position")
 def set_position(session: Session, *words: str) -> None:
     """Start from the stones given as COLOUR VERTEX pairs, with Black to move."""
-    if len(words) % 2:
-        raise BadSyntax
-    stones = {
-        parse_vertex(vertex): parse_colour(colour) for colour, vertex in zip(words[::2], words[1::2], strict=True)
-    }
+    game = session.empty_game(session.game.width, session.game.height)
+    game.set_up(*_black_and_white(words))
+    session.start(game)
+
+
+@command("gogui-setup")
+def setup(session: Session, *words: str) -> None:
+    stones = _black_and_white(words)
+    _need_empty_board(session)
+    session.game.set_up(*stones)
+
+
+@command("gogui-setup_player")
+def setup_player(session: Session, colour: Colour) -> None:
+    if session.game.moves:
+        raise GtpError("the player can only be set before the first move")
+    session.game.set_up(to_move=colour)
+
+
+def _black_and_white(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    stones: dict[str, Colour] = {vertex: colour for colour, vertex in parse_moves(words)}
     if len(stones) * 2 < len(words):
         raise GtpError("a vertex is given twice")
-    game = session.empty_game(session.game.width, session.game.height)
     black, white = ([vertex for vertex in stones if stones[vertex] == colour] for colour in Colour)
-    game.set_up(black, white)
-    session.start(game)
+    return black, white
 
 
 @command("loadsgf")

@@ -1,0 +1,39 @@
+"""KaTrain's engine class, with its own command line, network and configuration, against a real process."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from goengine.files import cache_folder
+from tests.protocols.controller import PATIENCE
+from tests.support import ROOT
+
+KATRAIN = ROOT / ".peers" / "katrain"
+GAME = "(;GM[1]SZ[9]RU[Japanese]KM[0.5]HA[2]AB[cg][gc];W[gg];B[cc];W[ee];B[eg];W[ff];B[ec])"
+
+
+def test_katrain_reviews_a_game_ponders_and_plays(tmp_path):
+    if not (KATRAIN / "katrain").is_dir():
+        pytest.skip("katrain is not in .peers/katrain; .ci/run installs it")
+    if not (executable := shutil.which("goengine", path=Path(sys.executable).parent)):
+        pytest.skip("the goengine command is not installed beside this Python")
+    (record := tmp_path / "game.sgf").write_text(GAME)
+    theirs = {"PYTHONPATH": str(KATRAIN), "HOME": str(tmp_path), "KIVY_NO_ARGS": "1", "KIVY_LOG_MODE": "PYTHON"}
+    ours = {"GOENGINE_CACHE_DIR": str(cache_folder()), "GOENGINE_THREADS": "1", "GOENGINE_MEMORY": "32"}
+    command = [sys.executable, Path(__file__).with_name("drive_katrain.py"), executable, record]
+
+    done = subprocess.run(command, env=os.environ | theirs | ours, capture_output=True, text=True, timeout=PATIENCE)
+
+    assert done.returncode == 0, done.stderr
+    seen = json.loads(done.stdout.splitlines()[-1])
+    assert [node["sizes"] for node in seen["review"]] == [[81, 82]] * 7
+    assert all(isinstance(node[key], float) for node in seen["review"][1:] for key in ("score", "lost"))
+    assert seen["moves"][:2] == ["W", "B"]
+    assert seen["errors"] == [] and (seen["status"] == 0 or sys.platform == "win32")
+    notes = "\n".join(seen["stderr"]).lower()
+    assert "instead" in notes and "ready" in notes and "error" not in notes
