@@ -17,9 +17,11 @@ from goengine.engine.engine import Engine
 from goengine.errors import GoError
 from goengine.jit.memory import new_record
 from goengine.jit.random import new_random
+from goengine.playout.policies import Policies
 from goengine.records.reading import parse_records, read_bytes, read_record
 from goengine.review import reviewer
 from goengine.search.by_playouts import sum_playouts
+from goengine.search.by_rollouts import new_simulator, sum_rollouts
 from goengine.search.tree import WORKER
 
 _STAGES = (0.1, 0.3, 0.5, 0.7)  # how far through a game each position is
@@ -106,6 +108,17 @@ def playout_rate(size: int, seconds: float) -> float:
         sum_playouts(position, worker, _PLAYOUT_BATCH, total)
         rate.add(_PLAYOUT_BATCH, began)
     return rate.per_second
+
+
+def rollout_microseconds(policies: Policies, size: int, seconds: float) -> float:
+    """Return the time for a move of a learned rollout, from the empty board and with the final count."""
+    position, worker, total, rate = Game(size).position(), new_record(WORKER), np.zeros(POINTS, np.float32), Rate()
+    worker.random, simulator = new_random(0), new_simulator(policies)
+    sum_rollouts(position, worker, simulator, 1, total)
+    while rate.seconds < seconds:
+        began = time.perf_counter()
+        rate.add(sum_rollouts(position, worker, simulator, _PLAYOUT_BATCH // 10, total), began)
+    return 1e6 / rate.per_second
 
 
 def signature(engine: Engine) -> str:

@@ -90,6 +90,12 @@ def in_atari(board: Board, chain: int) -> bool:
 
 
 @inline
+def pseudo_liberties(board: Board, chain: int) -> int:
+    """Return a chain's contacts with empty points, which are at least as many as its liberties."""
+    return board.tally[chain] & _COUNT_MASK
+
+
+@inline
 def last_liberty(board: Board, chain: int) -> int:
     """Return the liberty of a chain in atari."""
     tally = board.tally[chain]

@@ -45,11 +45,11 @@ def count(game: Game, dead: Collection[str] = ()) -> Count:
     territory: dict[int, set[int]] = {BLACK: set(), WHITE: set()}
     empty = {point for point in points if colours[point] == EMPTY}
     for region in connected(empty):
-        owners = [colour for colour in (BLACK, WHITE) if _around(region) & stones[colour]]
+        owners = [colour for colour in (BLACK, WHITE) if around(region) & stones[colour]]
         if len(owners) == 1:
             territory[owners[0]] |= region
 
-    shared = _around(point for point in empty - territory[BLACK] - territory[WHITE] if _nobody_can_fill(board, point))
+    shared = around(point for point in empty - territory[BLACK] - territory[WHITE] if _nobody_can_fill(board, point))
     seki: set[int] = set()
     totals = {}
     for colour in (BLACK, WHITE):
@@ -76,13 +76,13 @@ def connected(points: set[int]) -> Iterator[set[int]]:
     unseen = set(points)
     while unseen:
         frontier = group = {unseen.pop()}
-        while frontier := _around(frontier) & unseen:
+        while frontier := around(frontier) & unseen:
             unseen -= frontier
             group |= frontier
         yield group
 
 
-def _around(points: Iterable[int]) -> set[int]:
+def around(points: Iterable[int]) -> set[int]:
     return {point + step for point in points for step in (-STRIDE, -1, 1, STRIDE)}
 
 

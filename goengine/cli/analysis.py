@@ -92,14 +92,14 @@ def _has_own_network(options: SearchOptions) -> bool:
     """Return whether our options, on the command line itself, say which network to use or to use none."""
     source = click.get_current_context().get_parameter_source
     network, preset = (source(name) == ParameterSource.COMMANDLINE for name in ("network", "preset"))
-    return network or (preset and options.preset != "zero")
+    return network or (preset and options.preset in ("rave", "uct"))
 
 
 def _new_engine(options: SearchOptions, network: Path | None) -> "Engine":
     if network is None:
         return options.new_engine()
     try:
-        return options.new_engine(network=network, preset=None)
+        return options.new_engine(network=network, preset="alphago" if options.preset == "alphago" else None)
     except GoError as error:
         # Clients insist on some file, and KaTrain's own is of a kind that cannot be run here.
         engine = options.new_engine()

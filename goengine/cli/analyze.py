@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from goengine.review.review import Review
 
 INTERRUPTED = 130  # as shells report Ctrl-C
-WEAK = "This review is weak: preset uct uses no network."
+WEAK = "This review is weak: its preset uses no network."
 
 
 def _move_range(ctx: click.Context, param: click.Parameter, text: str | None) -> tuple[int, int | None]:
@@ -107,6 +107,6 @@ def _start_engine(options: SearchOptions) -> "Engine":
     with progress_bar("Starting (the first run compiles)"):
         engine = options.new_engine(visits=None, seconds=None)
         engine.warm_up()
-    if engine.preset == "uct":
+    if not engine.network_name:
         click.echo(WEAK, err=True)
     return engine

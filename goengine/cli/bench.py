@@ -47,7 +47,11 @@ def bench(sizes: tuple[int, ...], against: str | None, review: bool, as_json: bo
                 row |= {"peer_visits_per_second": theirs.per_second, "ratio": ours.per_second / theirs.per_second}
                 line += f", {row['ratio']:.2f} times the {theirs.per_second:,.0f} of {excerpt(peer.name)}"
             row["playouts_per_second"] = measure.playout_rate(size, seconds / 2)
-            say(f"{line}; {row['playouts_per_second']:,.0f} light playouts/s on one thread")
+            line += f"; {row['playouts_per_second']:,.0f} light playouts/s on one thread"
+            if engine.policies:
+                row["rollout_microseconds"] = measure.rollout_microseconds(engine.policies, size, seconds / 2)
+                line += f"; {row['rollout_microseconds']:.2f} microseconds a rollout move"
+            say(line)
             figures["sizes"].append(row)
     if review:
         moves, taken = measure.review_seconds(options.new_engine())

@@ -17,7 +17,7 @@ from goengine.errors import GoError
 if TYPE_CHECKING:
     from goengine.engine.engine import Engine
 
-PRESETS = ("zero", "uct")
+PRESETS = ("zero", "alphago", "rave", "uct")
 
 _Command = Callable[..., Any]
 
@@ -28,6 +28,8 @@ class SearchOptions:
 
     network: str | None = None
     preset: str | None = None
+    rollouts: str | None = None
+    ensemble: int | None = None
     threads: int | None = None
     visits: int | None = None
     seconds: float | None = None
@@ -73,6 +75,8 @@ _Table = dict[str, tuple[Any, str | None, str]]
 _SEARCH: _Table = {
     "network": (click.STRING, "NAME|PATH", "A network file, or the name of a downloaded one.  [default: builtin]"),
     "preset": (click.Choice(PRESETS, case_sensitive=False), None, "The kind of search.  [default: zero]"),
+    "rollouts": (click.STRING, "PATH", "For alphago and rave, a file from `train playout`.  [default: built in]"),
+    "ensemble": (_Number(int, 1, 1024), "N", "Search this many independent trees, and average their roots."),
     "threads": (_Number(int, 1, 1024), "N", "Search threads.  [default: the cores available]"),
     "visits": (_Number(int, 1, 2**31 - 1), "N", "Stop each search after this many visits."),
     "seconds": (_Number(float, 0.001, 10**6), "S", "Stop each search after this long."),
@@ -156,10 +160,10 @@ def _convert(path: Path, key: str, value: object, kind: Any) -> object:
     if kind is click.STRING and (not isinstance(value, str) or min(value, default=" ") < " "):
         raise GoError(f"{path}: {key} must be text in quotes; use single quotes if it has backslashes")
     text = str(value)
-    if key in ("network", "log"):
+    if key in ("network", "rollouts", "log"):
         # A GUI chooses the working directory, so a relative path starts at the file. A network may also be a name.
         beside = path.parent / os.path.expanduser(text)
-        if key == "log" or os.path.isfile(beside) or Path(text).name != text:
+        if key != "network" or os.path.isfile(beside) or Path(text).name != text:
             return str(beside)
     try:
         return kind.convert(text, None, None)

@@ -1,27 +1,18 @@
-"""The end of the game: which stones are dead, and when to pass or resign."""
+"""The end of the game: when to pass or resign."""
 
+import math
 from collections.abc import Mapping
 
 from goengine.board.game import Game
 from goengine.board.points import Colour, coordinates
 from goengine.board.scoring import Count, count
+from goengine.engine.judge import judge_by
 from goengine.search.analysis import Analysis
 from goengine.search.settings import Settings
 
-_DEAD = -0.3  # A chain whose mean ownership, for its own side, is below this is dead. Stones in seki hover about 0.
 _SECURE = 0.3  # Territory must be owned at least this surely.
 _SURE_WIN = 0.8
 _AS_GOOD = 0.05  # in win rate
-
-
-def judge(game: Game, ownership: Mapping[str, float]) -> Count:
-    """Count a game, given Black's ownership of each vertex."""
-    dead = []
-    for chain in game.chains():
-        sign = 1 if game.stone_at(chain[0]) == Colour.BLACK else -1
-        if sign * sum(ownership[vertex] for vertex in chain) / len(chain) < _DEAD:
-            dead += chain
-    return count(game, dead)
 
 
 def _is_settled(game: Game, counted: Count, ownership: Mapping[str, float]) -> bool:
@@ -34,7 +25,7 @@ def _is_settled(game: Game, counted: Count, ownership: Mapping[str, float]) -> b
     )
 
 
-def choose_vertex(game: Game, analysis: Analysis) -> str:
+def choose_vertex(game: Game, analysis: Analysis, deadline: float = math.inf) -> str:
     """Return the search's move, except that we agree to end a finished game and do not offer to end an open one."""
     best, sign = analysis.best, analysis.colour.sign
     opponent_passed = game.passes > 0 and game.to_move == analysis.colour
@@ -42,14 +33,16 @@ def choose_vertex(game: Game, analysis: Analysis) -> str:
         return best.vertex
     if opponent_passed and not game.rules.dead_stones_may_stay:
         return "pass" if sign * count(game).lead > 0 else best.vertex
-    ownership = {vertex: sign * owner for vertex, owner in zip(game.vertices(), analysis.ownership, strict=True)}
-    counted = judge(game, ownership)
-    if _is_settled(game, counted, ownership):
-        lead = sign * counted.lead
-        content = (lead > 0 and best.winrate > _SURE_WIN) or (
-            lead >= best.score_lead - 0.5 and lead * best.score_lead >= 0
-        )
-        return "pass" if content else best.vertex
+    judgement = judge_by(game, deadline)
+    if judgement is None:
+        return best.vertex
+    if _is_settled(game, *judgement):
+        lead, expected = sign * judgement.count.lead, best.score_lead
+        if (lead > 0 and best.winrate > _SURE_WIN) or (lead >= expected - 0.5 and (lead > 0 or expected <= lead)):
+            return "pass"
+        if lead > 0 or expected <= 0:
+            return best.vertex
+    # A border is open, or the search expects a win that the count does not give.
     as_good = (move.vertex for move in analysis.candidates if move.winrate >= best.winrate - _AS_GOOD)
     return next((vertex for vertex in as_good if vertex != "pass"), best.vertex)
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +16,18 @@ from goengine.board.position import LEGAL
 from goengine.board.rules import Scoring
 from goengine.board.scoring import Count, count
 from goengine.engine.decision import Decision
-from goengine.engine.ending import choose_vertex, judge, should_resign
+from goengine.engine.ending import choose_vertex, should_resign
+from goengine.engine.judge import SECONDS_A_POINT, judge, judge_by, prepare_judge
 from goengine.engine.readiness import Readiness
 from goengine.engine.readiness import Stopped as Stopped
 from goengine.engine.reflex import reflex_decision
 from goengine.errors import GoError
 from goengine.features.inspect import planes_of
-from goengine.network.catalogue import BUILTIN, find_network
-from goengine.network.loading import load_network
 from goengine.search.analysis import Analysis, Avoid, RawEvaluation, barred_at_root
 from goengine.search.by_network import SYMMETRIES, NetworkEvaluator
-from goengine.search.by_playouts import PlayoutEvaluator
-from goengine.search.evaluator import Evaluator
-from goengine.search.search import Limits, Search
+from goengine.search.ensemble import Ensemble
+from goengine.search.presets import load_weights, new_search
+from goengine.search.search import Limits
 from goengine.search.settings import PRESETS
 from goengine.timing.budget import Budget
 from goengine.timing.pacer import Expectation, Pacer
@@ -35,12 +35,17 @@ from goengine.timing.timekeeper import DEFAULT_SECONDS
 
 DEFAULT_MEMORY = 128  # MB
 MAX_THREADS = 1024
-_CACHE_SHARE = 0.25
+_LATE = 0.3  # With this share of the board covered, it is time to get the judge ready.
+_JUDGE_MARGIN, _JUDGE_SHARE = 1.5, 0.2  # The judge is left this many times its need, but only this share of a move.
 _PONDER_SECONDS, _PONDER_FACTOR = 600, 10  # The most to ponder: this long, and this many times `visits`.
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _cover(game: Game) -> float:
+    return sum(map(len, game.chains())) / (game.width * game.height)
 
 
 def _check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
@@ -68,30 +73,31 @@ class Engine:
         seed: int | None = None,
         settings: Mapping[str, float | str] | None = None,
         resign: bool = True,
+        rollouts: str | Path | None = None,
+        ensemble: int | None = None,
     ) -> None:
         """The arguments are the command line's search options; see docs/options.md. Raise GoError for a bad one."""
         self.preset = preset or "zero"
         if self.preset not in PRESETS:
             raise GoError(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
-        if self.preset == "zero":
-            network = network or BUILTIN
-        elif network:
-            raise GoError(f"preset {self.preset} takes no network")
         _check_range("threads", threads, 1, MAX_THREADS)
+        _check_range("ensemble", ensemble, 1, MAX_THREADS)
         _check_range("visits", visits, 1)
         _check_range("seconds", seconds, 0)
         _check_range("memory", memory, 1, 1 << 20)
         _check_range("seed", seed, 0)
         self.threads, self.visits, self.seconds = threads or available_cores(), visits, seconds
         self._resign, tuned = resign, PRESETS[self.preset].changed(settings or {})
-        self._network = load_network(find_network(network)) if network else None
-        size = (memory or DEFAULT_MEMORY) << 20
-        cache_size = int(size * _CACHE_SHARE) if self._network else 0
+        self._network, self.policies = load_weights(self.preset, network, rollouts)
+        size, trees = (memory or DEFAULT_MEMORY) << 20, ensemble or 1
+        new_member = partial(
+            new_search, self._network, self.policies, tuned, max(self.threads // trees, 1), size // trees
+        )
         try:
-            evaluator: Evaluator = NetworkEvaluator(self._network, cache_size) if self._network else PlayoutEvaluator()
-            self._search = Search(evaluator, tuned, self.threads, size - cache_size, seed)
+            members = [new_member(None if seed is None else seed + (index << 64)) for index in range(trees)]
         except MemoryError:
             raise GoError(f"cannot reserve {size >> 20} MB of memory") from None
+        self._search = Ensemble(members) if trees > 1 else members[0]
         self._readiness = Readiness(self._search, self.preset)
         self._expected: dict[tuple[Move | Setup, ...], Expectation] = {}  # by the history up to each last move
 
@@ -146,8 +152,7 @@ class Engine:
         began = time.monotonic()
         limits = Limits(visits, min(began + seconds, last), should_stop)
         if budget:
-            cover = sum(map(len, game.chains())) / (game.width * game.height)
-            pacer = Pacer(budget, cover, self._search.settings, self._expected.get(game.history[:-1]))
+            pacer = Pacer(budget, _cover(game), self._search.settings, self._expected.get(game.history[:-1]))
             limits = replace(limits, is_enough=lambda race: pacer.is_enough(race, time.monotonic() - began))
         return self._search.run(game, colour, limits, avoid, report, interval)
 
@@ -167,14 +172,21 @@ class Engine:
         With `cleanup`, under area rules, it does not pass while stones that it thinks dead remain.
         """
         colour = game.to_move if colour is None else Colour.parse(colour)
-        avoid = limits.get("avoid", ())
+        avoid, deadline = limits.get("avoid", ()), limits.get("deadline") or math.inf
+        if deadline < math.inf:  # Leave time to judge the board, in case the search wants to pass.
+            judging = _JUDGE_MARGIN * SECONDS_A_POINT * game.width * game.height
+            limits["deadline"] = deadline - max(min(judging, _JUDGE_SHARE * (deadline - time.monotonic())), 0)
         try:
             if cleanup and game.rules.scoring == Scoring.AREA:
-                return self._clean_up(game, colour, limits)
+                return self._clean_up(game, colour, deadline, limits)
             analysis = self.analyze(game, colour, **limits)
         except Stopped:
             return reflex_decision(game, colour, avoid)
-        vertex = analysis.best.vertex if "pass" in barred_at_root(avoid, colour) else choose_vertex(game, analysis)
+        vertex = (
+            analysis.best.vertex if "pass" in barred_at_root(avoid, colour) else choose_vertex(game, analysis, deadline)
+        )
+        if _cover(game) > _LATE:
+            prepare_judge()
         if self._resign and vertex != "pass" and should_resign(game, analysis, self._search.settings):
             vertex = "resign"
         # One engine may play both colours, so the move before this one is remembered too.
@@ -186,11 +198,7 @@ class Engine:
         """Decide which stones are dead, and count. The same game always gets the same answer."""
         if game.passes >= 2 and not game.rules.dead_stones_may_stay:
             return count(game)
-        self._readiness.wait(game)
-        position = game.position()
-        position.passes = 2  # The question is how the board stands, not what a pass would do.
-        owners = self._search.evaluator.ownership(position)[reading_order(game.width, game.height)]
-        return judge(game, dict(zip(game.vertices(), owners.tolist(), strict=True)))
+        return judge(game).count
 
     def evaluate(self, game: Game, colour: Colour | str | None = None, symmetry: int = 0) -> RawEvaluation:
         """Return the network's opinion without search, under one of the 8 symmetries."""
@@ -210,13 +218,13 @@ class Engine:
         ownership = tuple(opinion.ownership[points].tolist())
         return RawEvaluation(colour, win, loss, no_result, lead, score, deviation, policy, ownership)
 
-    def _clean_up(self, game: Game, colour: Colour, limits: dict[str, Any]) -> Decision:
-        self._readiness.wait(game, limits.get("deadline") or math.inf, limits.get("should_stop"))
-        agreed, literal = game.copy(), game.copy()
-        agreed.rules, literal.rules = (replace(game.rules, dead_stones_may_stay=stay) for stay in (True, False))
-        if self.judge(agreed).dead.isdisjoint(game.stones(colour.opponent)):
+    def _clean_up(self, game: Game, colour: Colour, deadline: float, limits: dict[str, Any]) -> Decision:
+        self._readiness.wait(game, deadline, limits.get("should_stop"))
+        literal, judgement = game.copy(), judge_by(game, (time.monotonic() + deadline) / 2)
+        literal.rules = replace(game.rules, dead_stones_may_stay=False)
+        if judgement and judgement.count.dead.isdisjoint(game.stones(colour.opponent)):
             analysis = self.analyze(literal, colour, **limits)
-            return Decision(choose_vertex(literal, analysis), analysis)
+            return Decision(choose_vertex(literal, analysis, deadline), analysis)
         (sensible,) = planes_of(literal, ["sensible"], colour).values()
         barred = Avoid(colour, frozenset({"pass", *game.vertices()} - {*sensible}))
         limits["avoid"] = [*limits.get("avoid", ()), barred]

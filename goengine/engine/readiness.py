@@ -11,6 +11,7 @@ from goengine.board.game import Game
 from goengine.engine.reflex import REFLEX_SECONDS
 from goengine.engine.warmup import compile_preset
 from goengine.jit.background import in_background
+from goengine.search.ensemble import Ensemble
 from goengine.search.search import Search
 
 _QUICK_SECONDS = 0.03  # Getting ready, and one visit, are each worth this long even with no time left.
@@ -28,7 +29,7 @@ def _wait_for(job: Future[None], until: float, should_stop: Callable[[], bool] |
 
 
 class Readiness:
-    def __init__(self, search: Search, preset: str) -> None:
+    def __init__(self, search: Search | Ensemble, preset: str) -> None:
         self._search, self._preset, self._lock = search, preset, threading.Lock()
         self._compiled: Future[None] | None = None
         self._prepared: Future[None] | None = None

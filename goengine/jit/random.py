@@ -23,6 +23,12 @@ def random_below(random: Record, limit: int) -> int:
 
 
 @inline
+def random_fraction(random: Record) -> float:
+    """Return a number from 0 up to, but not including, 1."""
+    return random_below(random, 1 << 32) / (1 << 32)
+
+
+@inline
 def mix(key: int, value: int) -> int:
     """Return a 64-bit hash of a hash and one more integer."""
     mixed = (np.uint64(key) ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)

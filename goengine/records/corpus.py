@@ -2,6 +2,7 @@
 
 import lzma
 import re
+import zlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,6 +11,7 @@ from goengine.errors import GoError
 from goengine.records.limits import MAX_BYTES
 
 MAX_CORPUS_BYTES = 2 << 30  # unpacked
+HELD_OUT = 25  # One game in this many is never trained on.
 
 _SUFFIXES = (".sgf", ".sgfs", ".sgfs.xz")
 _SIZE = re.compile(rb"\bSZ\[(\d{1,2})\]")
@@ -41,6 +43,11 @@ def _texts(path: Path) -> Iterator[bytes]:
         while text := read(MAX_BYTES + 1):
             if text.strip():
                 yield text
+
+
+def is_held_out(text: bytes) -> bool:
+    """This depends on the game alone, so every run holds out the same ones."""
+    return zlib.crc32(text.strip()) % HELD_OUT == 0
 
 
 def stated_sizes(text: bytes) -> list[int]:

@@ -98,7 +98,7 @@ def _play_leniently(game: Game, record: Record, number: int, notes: list[str]) -
 
 def run(review: Review, engine: "Engine", request: Request, progress: Progress = lambda stage, done: None) -> None:
     """Fill in a prepared review. On Ctrl-C, keep the moves that are done and set `interrupted`."""
-    review.evaluator = engine.network_name or "light playouts"
+    review.evaluator = engine.network_name or f"preset {engine.preset}"
     passes = _Passes(review, engine, request, progress)
     try:
         if len(review.moves) > 1:

@@ -13,7 +13,7 @@ from goengine.board.points import BLACK, PASS, POINTS, STRIDE
 from goengine.board.position import RECENT, Position
 from goengine.jit.atomics import atomic_add, exchange, release
 from goengine.jit.kernel import Record, inline, kernel
-from goengine.jit.memory import copy
+from goengine.jit.memory import clear, copy
 from goengine.jit.random import mix
 from goengine.search.tree import BIAS_SLOTS, Tree
 
@@ -33,7 +33,7 @@ def utility_of(header: Record, values: Record) -> float:
 
 
 @kernel
-def _expand(tree: Tree, worker: Record) -> None:
+def expand(tree: Tree, worker: Record) -> None:
     """Give the leaf its edges, and count its ownership."""
     evaluation, leaf = worker.evaluation, tree.nodes[worker.path[worker.depth]]
     if evaluation.move_count and leaf.edge_count == 0:
@@ -41,11 +41,25 @@ def _expand(tree: Tree, worker: Record) -> None:
         for index in range(evaluation.move_count):
             edge = tree.edges[leaf.first_edge + index]
             edge.child, edge.move, edge.prior = 0, evaluation.moves[index], evaluation.priors[index]
+            if len(tree.shared):
+                clear(tree.shared[leaf.first_edge + index])
         release(leaf, "edge_count", evaluation.move_count)
     release(leaf, "claimed", 0)
     worker.ownership_count += 1
     for point in range(end_point(worker.position.board)):
         worker.ownership_sum[point] += evaluation.ownership[point]
+
+
+@inline
+def take_in(node: Record, values: Record, utility: float) -> None:
+    """Count one more visit into the means of a node, or of one of its sources."""
+    mean, share = node.mean, 1 / (atomic_add(node, "visits", 1) + 1)
+    node.utility += share * (utility - node.utility)
+    node.utility_squared += share * (utility**2 - node.utility_squared)
+    mean.result += share * (values.result - mean.result)
+    mean.score += share * (values.score - mean.score)
+    mean.score_squared += share * (values.score_squared - mean.score_squared)
+    mean.lead += share * (values.lead - mean.lead)
 
 
 @kernel
@@ -55,15 +69,9 @@ def average(tree: Tree, worker: Record) -> None:
     utility = utility_of(tree.header, values)
     for depth in range(worker.depth + 1):
         node = tree.nodes[worker.path[depth]]
-        mean, share = node.mean, 1 / (atomic_add(node, "visits", 1) + 1)
-        node.utility += share * (utility - node.utility)
-        node.utility_squared += share * (utility**2 - node.utility_squared)
-        mean.result += share * (values.result - mean.result)
-        mean.score += share * (values.score - mean.score)
-        mean.score_squared += share * (values.score_squared - mean.score_squared)
-        mean.lead += share * (values.lead - mean.lead)
+        take_in(node, values, utility)
         atomic_add(node, "in_flight", -1)
-    _expand(tree, worker)
+    expand(tree, worker)
 
 
 @inline
@@ -141,7 +149,7 @@ def recompute(tree: Tree, worker: Record) -> None:
         _recompute_node(tree, node)
         atomic_add(node, "visits", 1)
         atomic_add(node, "in_flight", -1)
-    _expand(tree, worker)
+    expand(tree, worker)
 
 
 @kernel

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from goengine.board.board import end_point
-from goengine.board.points import BLACK, PASS, POINTS
-from goengine.board.position import LEGAL, Position, area_komi, fill_verdicts
+from goengine.board.points import BLACK, POINTS
+from goengine.board.position import Position, area_komi, fill_verdicts
 from goengine.jit.kernel import Array, Record, kernel
 from goengine.jit.memory import clone_record
 from goengine.jit.random import random_below
@@ -17,15 +17,15 @@ from goengine.network.layers import Network
 from goengine.network.program import build_program
 from goengine.search.backup import recompute, recompute_all
 from goengine.search.cache import KEPT_MOVES, leaf_key, look_up, new_cache, remember
-from goengine.search.selection import PUCT, count_leaf, find_moves, is_counted, is_over, select
-from goengine.search.tree import MAX_MOVES, Tree
+from goengine.search.selection import PUCT, count_leaf, find_moves, is_counted, is_over, rank_moves, select
+from goengine.search.tree import MAX_MOVES, Shape, Tree
 
 SYMMETRIES = 8
 
 
 @kernel
-def _adopt(opinion: Record, worker: Record) -> None:
-    """Turn a network's opinion into an evaluation: from Black's view, with the likeliest moves first."""
+def read_opinion(opinion: Record, worker: Record) -> None:
+    """Put a network's values and ownership into the worker's evaluation, from Black's view."""
     evaluation, board = worker.evaluation, worker.position.board
     values, sign = evaluation.values, 1 if worker.position.to_move == BLACK else -1
     values.result, values.score, values.lead = (
@@ -36,23 +36,6 @@ def _adopt(opinion: Record, worker: Record) -> None:
     values.score_squared = opinion.score**2 + opinion.deviation**2
     for point in range(end_point(board)):
         evaluation.ownership[point] = np.float32(sign) * opinion.ownership[point]
-
-    moves, priors = evaluation.moves, evaluation.priors
-    count, room = 0, KEPT_MOVES if worker.depth else MAX_MOVES
-    for index in range(board.empty_count + 1):
-        point = board.empty[index] if index < board.empty_count else PASS
-        if point == PASS:
-            room += 1
-        elif count == room and opinion.policy[point] <= priors[count - 1]:
-            continue
-        if worker.verdicts[point] == LEGAL or (point == PASS and count == 0):
-            count = min(count + 1, room)
-            place = count - 1
-            while place > 0 and priors[place - 1] < opinion.policy[point]:
-                moves[place], priors[place] = moves[place - 1], priors[place - 1]
-                place -= 1
-            moves[place], priors[place] = point, opinion.policy[point]
-    evaluation.move_count = count
 
 
 @kernel
@@ -66,7 +49,8 @@ def _loop(tree: Tree, worker: Record, runner: Runner, cache: Array) -> None:
             if worker.depth == 0 or not look_up(cache, key, worker):
                 symmetry = random_below(worker.random, SYMMETRIES)
                 infer(runner, worker.position, worker.verdicts, symmetry, tree.header.settings.policy_temperature)
-                _adopt(runner.opinion, worker)
+                read_opinion(runner.opinion, worker)
+                rank_moves(worker, runner.opinion.policy, KEPT_MOVES if worker.depth else MAX_MOVES)
                 if worker.depth:
                     remember(cache, key, worker)
         if is_over(worker):
@@ -75,7 +59,7 @@ def _loop(tree: Tree, worker: Record, runner: Runner, cache: Array) -> None:
 
 
 class NetworkEvaluator:
-    edges_per_node = KEPT_MOVES
+    shape = Shape(KEPT_MOVES)
 
     def __init__(self, network: Network, cache_size: int) -> None:
         self.network, self._cache_size = network, cache_size
@@ -110,10 +94,6 @@ class NetworkEvaluator:
         fill_verdicts(position, verdicts)
         infer(runner, position, verdicts, symmetry, 1.0)
         return clone_record(runner.opinion), verdicts
-
-    def ownership(self, position: Position) -> Array:
-        mean = np.mean([self.opinion(position, symmetry)[0].ownership for symmetry in range(SYMMETRIES)], axis=0)
-        return mean if position.to_move == BLACK else -mean
 
     def clear(self) -> None:
         self._cache = new_cache(self._cache_size)

@@ -3,20 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from goengine.board.board import is_eye, is_suicide
 from goengine.board.points import PASS, POINTS
 from goengine.board.position import LEGAL, Position, area_komi
 from goengine.jit.kernel import Array, Record, kernel
-from goengine.jit.memory import copy, new_record
-from goengine.jit.random import new_random, random_below
+from goengine.jit.memory import copy
+from goengine.jit.random import random_below
 from goengine.playout.light import play_out
 from goengine.search.backup import average
-from goengine.search.selection import UCB1, count_leaf, find_moves, is_counted, is_over, select
-from goengine.search.tree import WORKER, Tree
-
-_OWNERSHIP_PLAYOUTS = 2000
+from goengine.search.selection import UCB1, count_leaf, find_moves, is_counted, is_ripe, select
+from goengine.search.tree import Shape, Tree
 
 
 @kernel
@@ -44,9 +40,9 @@ def _list_moves(worker: Record) -> None:
 @kernel
 def _loop(tree: Tree, worker: Record) -> None:
     while select(tree, worker, UCB1):
-        position, leaf = worker.position, tree.nodes[worker.path[worker.depth]]
+        position = worker.position
         worker.evaluation.move_count = 0
-        if worker.depth == 0 or (leaf.visits >= tree.header.settings.expand_after and not is_over(worker)):
+        if is_ripe(tree, worker):
             find_moves(tree, worker)
             _list_moves(worker)
         komi = area_komi(position)
@@ -68,7 +64,7 @@ def sum_playouts(position: Position, worker: Record, count: int, total: Array) -
 
 
 class PlayoutEvaluator:
-    edges_per_node = 32
+    shape = Shape(32)
 
     def prepare(self, position: Position) -> float:
         return 0.0
@@ -78,12 +74,6 @@ class PlayoutEvaluator:
 
     def rescale(self, tree: Tree) -> None:
         """Plain averages cannot be rebuilt, and without score terms they need not be."""
-
-    def ownership(self, position: Position) -> Array:
-        worker, total = new_record(WORKER), np.zeros(POINTS, np.float32)
-        worker.random = new_random(0)
-        sum_playouts(position, worker, _OWNERSHIP_PLAYOUTS, total)
-        return total / _OWNERSHIP_PLAYOUTS
 
     def clear(self) -> None:
         """Playouts remember nothing."""

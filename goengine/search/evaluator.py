@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Protocol
 
 from goengine.board.position import Position
-from goengine.jit.kernel import Array, Record
-from goengine.search.tree import Tree
+from goengine.jit.kernel import Record
+from goengine.search.tree import Shape, Tree
 
 
 class Evaluator(Protocol):
-    edges_per_node: int  # roughly, for dividing up the tree's memory
+    shape: Shape
 
     def prepare(self, position: Position) -> float:
         """Get ready for a size of board, which may be slow. Return about how many seconds one evaluation takes."""
@@ -19,9 +19,6 @@ class Evaluator(Protocol):
 
     def rescale(self, tree: Tree) -> None:
         """Bring a tree up to date after its root, or the centre of the score terms, has changed."""
-
-    def ownership(self, position: Position) -> Array:
-        """Return who will own each point, from 1 for Black to -1 for White. The same position gives the same answer."""
 
     def clear(self) -> None:
         """Forget what was learned from earlier searches."""

@@ -42,10 +42,14 @@ def _compact_nodes(tree: Tree, root: int, least_visits: int, new_index: Array) -
         node = tree.nodes[count]
         if count != index:
             copy(node, tree.nodes[index])
+            if len(tree.sources):
+                copy(tree.sources[count], tree.sources[index])
         node.parent, new_index[index] = parent, count
         if index != root and node.visits < least_visits:
             node.edge_count = 0
             copy(node.own, node.mean)
+            if len(tree.sources):
+                tree.sources[count].is_seen = False
         count += 1
     tree.header.node_count = count
 
@@ -58,6 +62,8 @@ def _compact_edges(tree: Tree, order: Array, new_index: Array) -> None:
         for offset in range(node.edge_count):
             old, new = tree.edges[node.first_edge + offset], tree.edges[count + offset]
             new.move, new.prior, new.child = old.move, old.prior, new_index[old.child] if old.child else 0
+            if len(tree.shared) and count != node.first_edge:
+                copy(tree.shared[count + offset], tree.shared[node.first_edge + offset])
         node.first_edge = count
         count += node.edge_count
     tree.header.edge_count = count

@@ -94,8 +94,9 @@ def summarise(tree: Tree, workers: Sequence[Record], settings: Settings) -> Anal
         best = max(contenders, key=lambda move: bound[move.vertex], default=candidates[0])
         candidates.sort(key=lambda move: move is not best)
     else:
-        vertex = to_vertex(edges["move"][0])
-        candidates.append(Candidate(vertex, 0, *values, float(edges["prior"][0]), 0.0, (vertex,), (0,)))
+        likeliest = edges[edges["prior"].argmax()]
+        vertex = to_vertex(likeliest["move"])
+        candidates.append(Candidate(vertex, 0, *values, float(likeliest["prior"]), 0.0, (vertex,), (0,)))
 
     points, leaves = reading_order(board.width, board.height), sum(worker.ownership_count for worker in workers)
     ownership = np.sum([worker.ownership_sum[points] for worker in workers], axis=0) * colour.sign / max(leaves, 1)

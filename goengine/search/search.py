@@ -38,7 +38,7 @@ class Search:
     def __init__(self, evaluator: Evaluator, settings: Settings, threads: int, size: int, seed: int | None) -> None:
         """The tree takes at most `size` bytes."""
         self.evaluator, self.settings, self._seed = evaluator, settings, seed
-        self.tree = new_tree(size, evaluator.edges_per_node, threads)
+        self.tree = new_tree(size, evaluator.shape, threads)
         self.tree.header.settings = settings.to_record()
         self._workers = [new_record(WORKER) for _ in range(threads)]
         self.evaluation_seconds = self._visit_seconds = 0.0

@@ -2,21 +2,24 @@
 
 import math
 
+import numpy as np
+
 from goengine.board.area import count_area
 from goengine.board.board import opponent
-from goengine.board.points import BLACK, POINTS
+from goengine.board.points import BLACK, PASS, POINTS
 from goengine.board.position import LEGAL, OCCUPIED, advance, fill_verdicts
 from goengine.jit.atomics import acquire, atomic_add, compare_and_set
-from goengine.jit.kernel import Record, inline, kernel
+from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.memory import clear, copy
 from goengine.search.tree import MAX_DEPTH, MAX_MOVES, Tree
 
-UCB1, PUCT = range(2)
+UCB1, RAVE, PUCT = range(3)
 _NONE = -1
 
 _PUCT_BASE = 500  # visits at which exploration begins to grow
 _USUAL_DEVIATION = 0.4  # of utility, and how many visits that guess is worth
 _DEVIATION_PRIOR = 2
+_SHARED_PRIOR = 10  # how many shared outcomes the parent's utility is worth, as a first guess at a move's
 
 
 @inline
@@ -39,9 +42,8 @@ def _choose_ucb1(tree: Tree, node: Record) -> int:
 
 
 @inline
-def _choose_puct(tree: Tree, node: Record, is_root: bool) -> int:
-    """Take the highest utility plus c * prior * sqrt(N) / (1 + n)."""
-    settings, sign = tree.header.settings, 1 if node.to_move == BLACK else -1
+def _reach(settings: Record, node: Record) -> float:
+    """Return c * sqrt(N). c follows the spread of the utilities, so it suits a game that only points can change."""
     total = max(node.visits + node.in_flight - 2, 0)  # through the children, not counting this visit
     variance = max(node.utility_squared - node.utility**2, 0.0)
     deviation = _USUAL_DEVIATION
@@ -49,9 +51,39 @@ def _choose_puct(tree: Tree, node: Record, is_root: bool) -> int:
         spread = _USUAL_DEVIATION**2 * _DEVIATION_PRIOR + variance * node.visits + node.utility**2
         deviation = math.sqrt(spread / (_DEVIATION_PRIOR + node.visits - 1))
     reach = (settings.puct + settings.puct_growth * math.log(1 + total / _PUCT_BASE)) * math.sqrt(total + 0.01)
-    reach *= 1 + settings.puct_variance * (deviation / _USUAL_DEVIATION - 1)
+    return reach * (1 + settings.puct_variance * (deviation / _USUAL_DEVIATION - 1))
 
-    best, best_urgency, tried_prior = _NONE, -math.inf, 0.0
+
+@kernel
+def _choose_rave(tree: Tree, node: Record) -> int:
+    """As PUCT, but any move may be next. Where outcomes are shared, a move's own take over from them as they grow."""
+    settings, sign = tree.header.settings, 1 if node.to_move == BLACK else -1
+    reach, parent = _reach(settings, node), sign * node.utility
+    best, best_urgency = _NONE, -math.inf
+    for index in range(node.first_edge, node.first_edge + node.edge_count):
+        edge, visits, utility = tree.edges[np.uint32(index)], 0, parent - settings.first_play
+        if edge.child:
+            child = tree.nodes[np.uint32(edge.child)]
+            if child.visits == 0:
+                continue
+            visits = child.visits + child.in_flight
+            utility = (sign * child.utility * child.visits - child.in_flight) / visits
+        if len(tree.shared) and (edge.move != PASS or visits == 0):
+            shared = tree.shared[np.uint32(index)]
+            count = shared.visits + _SHARED_PRIOR
+            guess = sign * shared.total + _SHARED_PRIOR * (parent - settings.first_play)
+            utility += (guess - count * utility) / (count + visits + count * visits / settings.rave_visits)
+        urgency = utility + reach * edge.prior / (1 + visits)
+        if urgency > best_urgency:
+            best, best_urgency = index, urgency
+    return best
+
+
+@inline
+def _choose_puct(tree: Tree, node: Record, is_root: bool) -> int:
+    """Take the highest utility plus c * prior * sqrt(N) / (1 + n)."""
+    settings, sign = tree.header.settings, 1 if node.to_move == BLACK else -1
+    reach, best, best_urgency, tried_prior = _reach(settings, node), _NONE, -math.inf, 0.0
     for index in range(node.first_edge, node.first_edge + node.edge_count):
         edge = tree.edges[index]
         if edge.child == 0:
@@ -80,7 +112,10 @@ def _descend(tree: Tree, worker: Record, rule: int) -> bool:
         atomic_add(node, "in_flight", 1)
         if acquire(node, "edge_count") == 0 or depth == MAX_DEPTH:
             break
-        chosen = _choose_puct(tree, node, depth == 0) if rule == PUCT else _choose_ucb1(tree, node)
+        if rule == PUCT:
+            chosen = _choose_puct(tree, node, depth == 0)
+        else:
+            chosen = _choose_rave(tree, node) if rule == RAVE else _choose_ucb1(tree, node)
         if chosen == _NONE:
             return False
         edge = tree.edges[chosen]
@@ -92,7 +127,7 @@ def _descend(tree: Tree, worker: Record, rule: int) -> bool:
             if not compare_and_set(edge, "child", 0, index):
                 child.parent = _NONE
                 return False
-        index = acquire(edge, "child")
+        index, worker.moves[depth] = acquire(edge, "child"), edge.move
         advance(position, edge.move, position.to_move)
     return compare_and_set(tree.nodes[index], "claimed", 0, 1)
 
@@ -125,6 +160,13 @@ def is_over(worker: Record) -> bool:
 
 
 @inline
+def is_ripe(tree: Tree, worker: Record) -> bool:
+    """Return whether a leaf that is judged by playouts has had enough of them to get children."""
+    visits = tree.nodes[worker.path[worker.depth]].visits
+    return worker.depth == 0 or (visits >= tree.header.settings.expand_after and not is_over(worker))
+
+
+@inline
 def is_counted(worker: Record) -> bool:
     """Return whether the leaf is scored as it stands. Where dead stones may stay, an evaluator must judge it."""
     return is_over(worker) and not worker.position.dead_stones_may_stay
@@ -150,3 +192,25 @@ def find_moves(tree: Tree, worker: Record) -> None:
                 and worker.depth < tree.header.avoid_until[worker.position.to_move, point]
             ):
                 worker.verdicts[point] = OCCUPIED
+
+
+@kernel
+def rank_moves(worker: Record, policy: Array, room: int) -> None:
+    """List the leaf's likeliest `room` legal moves and the pass, likeliest first."""
+    evaluation, board = worker.evaluation, worker.position.board
+    moves, priors = evaluation.moves, evaluation.priors
+    count = 0
+    for index in range(board.empty_count + 1):
+        point = board.empty[index] if index < board.empty_count else PASS
+        if point == PASS:
+            room += 1
+        elif count == room and policy[point] <= priors[count - 1]:
+            continue
+        if worker.verdicts[point] == LEGAL or (point == PASS and count == 0):
+            count = min(count + 1, room)
+            place = count - 1
+            while place > 0 and priors[place - 1] < policy[point]:
+                moves[place], priors[place] = moves[place - 1], priors[place - 1]
+                place -= 1
+            moves[place], priors[place] = point, policy[point]
+    evaluation.move_count = count

@@ -27,7 +27,12 @@ class Settings:
     policy_temperature: float = _setting(1.0, 0.1, 10)
     # UCB1, on win rates from 0 to 1
     ucb: float = _setting(0.5, 0, 100)
+    # Playouts and rollouts
     expand_after: float = _setting(1, 0, 1e6)
+    rave_visits: float = _setting(1000, 1e-3, 1e6)
+    replies: float = _setting(0.5, 0, 1)
+    mix: float = _setting(0.5, 0, 1)
+    rollouts: float = _setting(4, 1, 1e6)
     # Utility
     static_score: float = _setting(0.1, 0, 1)
     dynamic_score: float = _setting(0.3, 0, 1)
@@ -66,7 +71,11 @@ class Settings:
 
 SETTINGS = np.dtype([(setting.name, np.float64) for setting in fields(Settings)], align=True)
 
+_BY_ROLLOUTS = Settings(puct_growth=0, puct_variance=1, static_score=0.3, dynamic_score=0, lcb_share=1)
+
 PRESETS = {
     "zero": Settings(),
+    "alphago": replace(_BY_ROLLOUTS, puct=0.8, expand_after=2),
+    "rave": replace(_BY_ROLLOUTS, puct=0.3, first_play=0.1, expand_after=4, resign_winrate=0.1),
     "uct": Settings(static_score=0, dynamic_score=0, lcb_share=1, resign_winrate=0.05),
 }

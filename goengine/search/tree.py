@@ -1,7 +1,7 @@
 """The tree, in preallocated arrays that threads share.
 
-A node is a position, and the root is node 0. Its edges are its moves, a slice of one pool, in the order in which they
-are to be tried; an edge gets a child on its first visit. A child always lies after its parent. Every value in the
+A node is a position, and the root is node 0. Its edges are its moves, a slice of one pool, likeliest first when the
+node is expanded; an edge gets a child on its first visit. A child always lies after its parent. Every value in the
 tree is from Black's view.
 """
 
@@ -46,6 +46,15 @@ NODE = np.dtype(
 EDGE = np.dtype([("child", np.int32), ("prior", np.float32), ("move", np.int32)], align=True)
 BIAS = np.dtype([("error", np.float64), ("weight", np.float64)], align=True)
 
+# Only preset `rave` has these, one for each edge: the outcomes of all simulations in which its move was made later.
+SHARED = np.dtype([("visits", np.float32), ("total", np.float32)], align=True)
+
+# Only preset `alphago` has these, one for each node: the two means that its values are mixed from.
+_MEANS = np.dtype(
+    [("visits", np.int64), ("utility", np.float64), ("utility_squared", np.float64), ("mean", VALUES)], align=True
+)
+SOURCES = np.dtype([("is_seen", np.int64), ("network", _MEANS), ("rollouts", _MEANS)], align=True)
+
 HEADER = np.dtype(
     [
         ("node_count", np.int64),
@@ -83,6 +92,7 @@ WORKER = np.dtype(
         ("position", POSITION),  # at the leaf
         ("depth", np.int64),
         ("path", np.int64, MAX_DEPTH + 1),  # nodes, from the root to the leaf
+        ("moves", np.int16, MAX_DEPTH),  # between them
         ("evaluation", EVALUATION),
         ("ownership_count", np.int64),
         ("ownership_sum", np.float64, POINTS),  # over this thread's leaves since the root changed
@@ -97,15 +107,26 @@ class Tree(NamedTuple):
     nodes: Array
     edges: Array
     bias: Array
+    shared: Array
+    sources: Array
 
 
-def new_tree(size: int, edges_per_node: int, threads: int) -> Tree:
+class Shape(NamedTuple):
+    """What an evaluator needs of a tree."""
+
+    edges_per_node: int  # roughly, for dividing up the memory
+    has_shared: bool = False
+    has_sources: bool = False
+
+
+def new_tree(size: int, shape: Shape, threads: int) -> Tree:
     """Return a tree of about `size` bytes. The system provides the memory only as it is used."""
-    nodes = size // (NODE.itemsize + edges_per_node * EDGE.itemsize)
+    node_size = NODE.itemsize + shape.has_sources * SOURCES.itemsize
+    nodes = size // (node_size + shape.edges_per_node * (EDGE.itemsize + shape.has_shared * SHARED.itemsize))
     # There is always room for the root's children, and for what each thread adds before it sees that the tree is full.
-    edges = min(max(nodes * edges_per_node, 4 * (threads + 1) * MAX_MOVES), 2**31 - 1)
+    edges = min(max(nodes * shape.edges_per_node, 4 * (threads + 1) * MAX_MOVES), 2**31 - 1)
+    nodes = max(nodes, 4 * (threads + MAX_MOVES))
     header = new_record(HEADER)
     header.threads = threads
-    return Tree(
-        header, np.zeros(max(nodes, 4 * (threads + MAX_MOVES)), NODE), np.zeros(edges, EDGE), np.zeros(BIAS_SLOTS, BIAS)
-    )
+    extras = np.zeros(edges * shape.has_shared, SHARED), np.zeros(nodes * shape.has_sources, SOURCES)
+    return Tree(header, np.zeros(nodes, NODE), np.zeros(edges, EDGE), np.zeros(BIAS_SLOTS, BIAS), *extras)

@@ -101,7 +101,7 @@ class Distillation:
         )
         student = replace(self._initial, layers=(*self._initial.layers, hint))
         self._learner = Learner(Twin(student, device), recipe.threads, use_kernels)
-        self.progress: Progress = self._run.restore(self._learner)
+        self.progress: Progress = self._run.restore(self._learner.restore)
         self._window = Window(recipe.run / "data", recipe.window)
         self._labelled_before = self.progress.labelled
 
@@ -152,10 +152,10 @@ class Distillation:
                         self._label(show)
                     self._learn(show)
                     self._measure()
-                    self._run.save(self._learner, progress)
+                    self._run.save(self._learner.state(), progress)
                     show(progress)
             except KeyboardInterrupt:
-                self._run.save(self._learner, progress)
+                self._run.save(self._learner.state(), progress)
                 raise
 
     def _time_is_left(self) -> bool:
@@ -195,7 +195,6 @@ class Distillation:
     def _measure(self) -> None:
         with self._learner.optimiser.averaged():
             progress, measured = self.progress, self._learner.measure(self._validation)
-        if measured["loss"] < min((line["loss"] for line in progress.metrics), default=np.inf):
+        if progress.is_best(measured):
             save_network(self.student(), self._run.best)
-        counts = {key: getattr(progress, key) for key in ("seconds", "labelled", "steps", "trained")}
-        progress.metrics.append({key: round(value, 4) for key, value in (counts | measured).items()})
+        progress.note(measured)

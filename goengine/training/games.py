@@ -1,6 +1,5 @@
 """The game records of a run, by board size, and the mix of sizes that is asked of the labelling jobs."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,18 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from goengine.errors import GoError
-from goengine.records.corpus import read_corpus, stated_sizes
+from goengine.records.corpus import HELD_OUT, is_held_out, read_corpus, stated_sizes
 from goengine.training.labelling import Order
 
 # Each size's share of the labelling time. Sizes without records come from the student's own games.
 SIZE_SHARES = {19: 72, 13: 9, 9: 13, 5: 0.3, 6: 0.3, 7: 0.7, 8: 0.5, 10: 0.5, 11: 1, 15: 1, 17: 1, 21: 0.7}
-_HELD_OUT = 25  # One game in this many is never trained on.
 _POSITIONS_A_RECORD = 10  # at least
-
-
-def is_held_out(text: bytes) -> bool:
-    """This depends on the game alone, so every run holds out the same ones."""
-    return zlib.crc32(text.strip()) % _HELD_OUT == 0
 
 
 class Games:
@@ -34,7 +27,7 @@ class Games:
             (held_out if is_held_out(text) else self._training)[size].append(text)
         usable = [size for size in self._shares if held_out[size] and self._training[size]]
         if not usable:
-            raise GoError(f"too few games of the wanted sizes: one in {_HELD_OUT} is held out, and none was")
+            raise GoError(f"too few games of the wanted sizes: one in {HELD_OUT} is held out, and none was")
         self.main_size = max(usable, key=self._shares.__getitem__)
         self.held_out = held_out[self.main_size]
         np.random.default_rng(seed).shuffle(self.held_out)

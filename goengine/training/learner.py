@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from goengine.jit.kernel import Array
 from goengine.network.gradients import Plan, Tape, has_backward_kernels
 from goengine.network.layers import OUTPUTS, Layer
 from goengine.network.twin import Twin
@@ -31,6 +32,15 @@ class Learner:
         loss = self.find_gradients(batch)
         self.optimiser.step(rate)
         return loss
+
+    def state(self) -> dict[str, Array]:
+        parameters = self.twin.named_parameters().items()
+        return {f"weights/{name}": value.detach().cpu().numpy() for name, value in parameters} | self.optimiser.state()
+
+    def restore(self, state: dict[str, Array]) -> None:
+        for name, value in self.twin.named_parameters().items():
+            value.data.copy_(torch.from_numpy(state.pop(f"weights/{name}")))
+        self.optimiser.restore(state)
 
     def find_gradients(self, batch: Samples) -> float:
         """Set each parameter's gradient of the mean loss, and return that loss."""

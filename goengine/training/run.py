@@ -1,24 +1,25 @@
 """A run's folder. Every file in it is replaced atomically, so a run can be killed at any moment.
 
 run.json        the format's version, and the settings that cannot change
-initial.npz     the network that the run began with
-best.npz        the best network so far, by the loss on games that it was not trained on
+initial.npz     the weights that the run began with
+best.npz        the best so far, by the loss on games that it was not trained on
 checkpoint.npz  the weights, the optimiser's state and the progress
 metrics.jsonl   one line of measurements for each round
-data/           the replay window
+data/           the replay window, if the method has one
 """
 
 import json
+import math
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from goengine.errors import GoError
 from goengine.files import write_atomically
-from goengine.training.learner import Learner
+from goengine.jit.kernel import Array
 from goengine.training.samples import load_arrays, save_arrays
 
 FORMAT_VERSION = 1
@@ -32,6 +33,13 @@ class Progress:
     steps: int = 0
     trained: int = 0  # samples, counting repeats
     metrics: list[dict[str, float]] = field(default_factory=list)
+
+    def is_best(self, measured: dict[str, float]) -> bool:
+        return measured["loss"] < min((line["loss"] for line in self.metrics), default=math.inf)
+
+    def note(self, measured: dict[str, float]) -> None:
+        counts = {key: getattr(self, key) for key in ("seconds", "labelled", "steps", "trained")}
+        self.metrics.append({key: round(value, 4) for key, value in (counts | measured).items()})
 
 
 class Run:
@@ -55,26 +63,21 @@ class Run:
         for leftover in folder.rglob(".*.partial"):
             leftover.unlink()
 
-    def save(self, learner: Learner, progress: Progress) -> None:
-        arrays = {
-            f"weights/{name}": value.detach().cpu().numpy() for name, value in learner.twin.named_parameters().items()
-        }
-        arrays["progress"] = np.frombuffer(json.dumps(asdict(progress)).encode(), np.uint8)
-        save_arrays(self._checkpoint, arrays | learner.optimiser.state())
+    def save(self, arrays: dict[str, Array], progress: Progress) -> None:
+        text = json.dumps(asdict(progress)).encode()
+        save_arrays(self._checkpoint, arrays | {"progress": np.frombuffer(text, np.uint8)})
         write_atomically(
             self.folder / "metrics.jsonl", "".join(f"{json.dumps(line)}\n" for line in progress.metrics).encode()
         )
 
-    def restore(self, learner: Learner) -> Progress:
-        """Put the last checkpoint, if there is one, into a learner."""
+    def restore(self, load: Callable[[dict[str, Array]], None]) -> Progress:
+        """Give `load` the arrays of the last checkpoint, if there is one."""
         if not self._checkpoint.exists():
             return Progress()
         arrays = load_arrays(self._checkpoint)
         try:
             progress = Progress(**json.loads(arrays.pop("progress").tobytes()))
-            for name, value in learner.twin.named_parameters().items():
-                value.data.copy_(torch.from_numpy(arrays.pop(f"weights/{name}")))
-            learner.optimiser.restore(arrays)
+            load(arrays)
         except (LookupError, ValueError, TypeError, RuntimeError) as error:
             raise GoError(f"{self._checkpoint} does not belong to this run") from error
         return progress

@@ -16,10 +16,12 @@ from tests.support import game_from_diagram, katago_network, play_moves, random_
 WALLS = ". . . X O . .\n" * 6 + "O . . X O . ."
 
 
-@pytest.fixture(scope="module", params=["uct", "builtin", "b6c96"])
+@pytest.fixture(scope="module", params=["uct", "rave", "alphago", "builtin", "b6c96"])
 def engine(request):
     if request.param == "uct":
         return Engine(preset="uct", visits=20_000, threads=1, seed=0)
+    if request.param in ("rave", "alphago"):
+        return Engine(preset=request.param, visits=3000, threads=1, seed=0)
     if request.param == "builtin":
         return Engine(visits=1000, threads=1, seed=0)
     return Engine(katago_network("g170-b6c96*.bin.gz"), visits=300, threads=1, seed=0)
@@ -164,6 +166,9 @@ def test_a_move_without_search_is_legal_captures_and_fills_no_eye():
     [
         ({"preset": "alpha"}, "unknown preset"),
         ({"preset": "uct", "network": "b10c128"}, "takes no network"),
+        ({"rollouts": "mine.npz"}, "takes no rollout policy"),
+        ({"preset": "rave", "rollouts": "mine.npz"}, "cannot load the rollout policy mine.npz"),
+        ({"ensemble": 0}, "ensemble"),
         ({"network": "no-such-network"}, "no-such-network"),
         ({"threads": 0}, "threads"),
         ({"visits": 0}, "visits"),

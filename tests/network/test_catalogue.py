@@ -117,7 +117,9 @@ def test_the_built_in_network_has_a_name_and_is_small():
     assert "builtin" in networks("list").stdout
 
 
-@pytest.mark.parametrize(("name", "message"), [("nothing.bin.gz", "names builtin, b10c128"), ("", "neither"), (".", "folder")])
+@pytest.mark.parametrize(
+    ("name", "message"), [("nothing.bin.gz", "names builtin, b10c128"), ("", "neither"), (".", "folder")]
+)
 def test_anything_else_is_an_error(name, message):
     with pytest.raises(GoError, match=message):
         find_network(name)

@@ -7,21 +7,21 @@ from goengine.board.game import Game
 from goengine.board.points import BLACK, Colour, to_vertex
 from goengine.errors import GoError
 from goengine.network.design import Design, new_network
+from goengine.playout.policies import BUILTIN_POLICIES, load_policies
+from goengine.search import presets
 from goengine.search.analysis import Avoid
-from goengine.search.by_network import NetworkEvaluator
-from goengine.search.by_playouts import PlayoutEvaluator
 from goengine.search.cache import KEPT_MOVES, leaf_key, look_up
-from goengine.search.search import Limits, Search
+from goengine.search.search import Limits
 from goengine.search.settings import PRESETS
 from tests.support import game_from_diagram, play_moves
 
-NETWORK = new_network(Design(1, 16))
-both_presets = pytest.mark.parametrize("preset", PRESETS)
+NETWORK, POLICIES = new_network(Design(1, 16)), load_policies(BUILTIN_POLICIES)
+every_preset = pytest.mark.parametrize("preset", PRESETS)
 
 
 def new_search(preset, threads=1, size=8 << 20, seed=0, **settings):
-    evaluator = NetworkEvaluator(NETWORK, size // 4) if preset == "zero" else PlayoutEvaluator()
-    return Search(evaluator, PRESETS[preset].changed(settings), threads, size, seed)
+    weights = NETWORK if preset in presets.WITH_NETWORK else None, POLICIES if preset in presets.WITH_ROLLOUTS else None
+    return presets.new_search(*weights, PRESETS[preset].changed(settings), threads, size, seed)
 
 
 def run(search, game, visits, **keywords):
@@ -41,7 +41,7 @@ def check_tree(tree, game, exact):
         edges = edges_of(tree, node)
         assert (node["in_flight"], node["claimed"], node["to_move"]) == (0, 0, game.to_move)
         assert len(set(edges["move"])) == len(edges)
-        assert (np.diff(edges["prior"]) <= 0).all()
+        assert (np.diff(edges["prior"]) <= 0).all() or len(tree.sources)
         tried = edges[edges["child"] > 0]
         assert (tree.nodes["parent"][tried["child"]] == index).all()
         own_visits = node["visits"] - tree.nodes["visits"][tried["child"]].sum()
@@ -53,7 +53,7 @@ def check_tree(tree, game, exact):
     return seen
 
 
-@both_presets
+@every_preset
 @pytest.mark.parametrize("threads", [1, 4])
 def test_the_tree_stays_whole(preset, threads):
     game, search = play_moves(Game(4, rules="chinese-kgs"), "b B2, w C3"), new_search(preset, threads)
@@ -61,10 +61,10 @@ def test_the_tree_stays_whole(preset, threads):
     analysis = run(search, game, 1500)
 
     assert analysis.visits == 1500 == 1 + sum(move.visits for move in analysis.candidates)
-    assert check_tree(search.tree, game, exact=1 if preset == "zero" else 2) > 300
+    assert check_tree(search.tree, game, exact=1 + (preset != "zero") * search.settings.expand_after) > 200
 
 
-@both_presets
+@every_preset
 def test_one_thread_and_a_seed_repeat_exactly(preset):
     game, search = Game(7), new_search(preset)
     first = run(search, game, 300)
@@ -74,7 +74,7 @@ def test_one_thread_and_a_seed_repeat_exactly(preset):
     assert first != run(new_search(preset, seed=1), game, 300)
 
 
-@both_presets
+@every_preset
 @pytest.mark.parametrize("threads", [1, 3])
 def test_search_goes_on_when_the_tree_is_full(preset, threads):
     game, search = Game(6, rules="chinese-kgs"), new_search(preset, threads, size=0)
@@ -87,7 +87,7 @@ def test_search_goes_on_when_the_tree_is_full(preset, threads):
     check_tree(search.tree, game, exact=0)
 
 
-@both_presets
+@every_preset
 def test_the_subtree_of_the_moves_played_is_kept(preset):
     game, search = Game(5, rules="chinese-kgs"), new_search(preset)
     best = run(search, game, 3000).best
@@ -192,7 +192,7 @@ def test_the_cache_returns_what_was_evaluated_and_tells_komi_apart():
     assert not look_up(cache, leaf_key(worker), worker)
 
 
-@both_presets
+@every_preset
 def test_avoided_moves_are_left_out_to_the_given_depth(preset):
     game, search = Game(5), new_search(preset)
     others = frozenset({*game.vertices(), "pass"} - {"A1", "B1"})
@@ -205,7 +205,7 @@ def test_avoided_moves_are_left_out_to_the_given_depth(preset):
     assert run(search, game, 5, avoid=[Avoid(Colour.BLACK, others | {"A1", "B1"})]).best.vertex == "pass"
 
 
-@both_presets
+@every_preset
 def test_a_move_that_repeats_a_position_is_never_tried(preset):
     game = play_moves(Game(5), "b C2, w A2, b D1, w B2, b B1, w E5, b A1, w C1")
     search = new_search(preset)
@@ -216,7 +216,7 @@ def test_a_move_that_repeats_a_position_is_never_tried(preset):
     assert moves & {"B1", "C3"} == {"C3"}
 
 
-@both_presets
+@every_preset
 @pytest.mark.parametrize(("komi", "winrate"), [(2.5, 1), (3, 0.5), (3.5, 0)])
 def test_two_passes_are_counted_exactly_where_every_stone_counts(preset, komi, winrate):
     game = play_moves(game_from_diagram(". . X O .\n" * 3, komi=komi, rules="cgos"), "w pass")

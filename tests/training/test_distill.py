@@ -17,9 +17,10 @@ from goengine.network.archive import save_network
 from goengine.network.design import Design, new_network
 from goengine.network.loading import load_network
 from goengine.network.twin import Twin
+from goengine.records.corpus import is_held_out
 from goengine.records.writing import game_to_sgf
 from goengine.training.distill import Distillation, Recipe, _on_device
-from goengine.training.games import Games, is_held_out
+from goengine.training.games import Games
 from goengine.training.positions import Explorer, plain_examples
 from goengine.training.samples import turned
 from goengine.training.teacher import encode_examples, label, on_kernels, with_hints

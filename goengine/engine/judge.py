@@ -1,0 +1,83 @@
+"""The judge of a finished game. It is the same for every preset and network, and always gives the same answer.
+
+A small network cannot see whether a large group has two eyes. Rollouts find out, if they are played with more care than
+a search needs: each colour's stones are judged by rollouts in which that colour only defends. It then never gives
+them away or breaks a seki, while the other may do both in order to kill.
+"""
+
+import math
+import time
+from concurrent.futures import Future, wait
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from goengine.board.game import Game
+from goengine.board.points import BLACK, POINTS, WHITE, Colour, reading_order
+from goengine.board.scoring import Count, count
+from goengine.engine.dead_stones import dead_stones
+from goengine.jit.background import in_background
+from goengine.jit.kernel import Array
+from goengine.jit.memory import new_record
+from goengine.jit.random import new_random
+from goengine.playout import tactics
+from goengine.playout.policies import BUILTIN_POLICIES, Policies, load_policies
+from goengine.playout.vocabulary import TACTIC
+from goengine.search.by_rollouts import new_simulator, sum_rollouts
+from goengine.search.tree import WORKER
+
+SECONDS_A_POINT = 0.0003  # about what a judgement takes
+_ROLLOUTS = 100  # for each defender and each first mover
+_SHARPNESS = 1.5
+# Players leave dead stones alone, so records understate how surely these moves must be played to prove them dead.
+_URGENT = {
+    (tactics.CAPTURE, tactics.EXTEND): 10,
+    (tactics.EXTEND + 2, tactics.ATARI): 10,
+    (tactics.NAKADE, tactics.TACTICS): 100,
+}
+
+
+class Judgement(NamedTuple):
+    count: Count
+    ownership: dict[str, float]  # Black's, by vertex
+
+
+@cache
+def _careful_policies() -> Policies:
+    policies = load_policies(BUILTIN_POLICIES)
+    weights = _SHARPNESS * policies.rollout_weights
+    for (first, end), factor in _URGENT.items():
+        weights[TACTIC + first : TACTIC + end] += math.log(factor)
+    return replace(policies, rollout_weights=weights)
+
+
+def _play_out(game: Game, defender: Colour) -> Array:
+    simulator, worker, total = new_simulator(_careful_policies()), new_record(WORKER), np.zeros(POINTS, np.float32)
+    simulator.rollout.defender, worker.random = defender, new_random(0)
+    for first in Colour:
+        position = game.position(first)
+        position.turn = 0  # The answer must not depend on the order of the last moves.
+        sum_rollouts(position, worker, simulator, _ROLLOUTS, total)
+    return total / (2 * _ROLLOUTS)
+
+
+def judge(game: Game) -> Judgement:
+    colours, (black, white) = game.position().board.colour, (_play_out(game, defender) for defender in Colour)
+    owners = np.where(colours == BLACK, black, np.where(colours == WHITE, white, (black + white) / 2))
+    ownership = dict(zip(game.vertices(), owners[reading_order(game.width, game.height)].tolist(), strict=True))
+    return Judgement(count(game, dead_stones(game, ownership)), ownership)
+
+
+@cache
+def prepare_judge() -> Future[None]:
+    """Compile and load the rollouts on another thread. A search with a network starts without them."""
+    return in_background(lambda: judge(Game(2)))
+
+
+def judge_by(game: Game, deadline: float) -> Judgement | None:
+    """Return the judgement, unless it could not be had by a time on time.monotonic()."""
+    spare = deadline - time.monotonic() - SECONDS_A_POINT * game.width * game.height
+    is_ready = spare > 0 and wait([prepare_judge()], None if spare == math.inf else spare).done
+    return judge(game) if is_ready else None

@@ -1,0 +1,101 @@
+"""Several independent searches of one position, with their roots averaged."""
+
+import math
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from goengine.board.game import Game
+from goengine.board.points import Colour
+from goengine.board.position import Position
+from goengine.search.analysis import Analysis, Avoid, Candidate
+from goengine.search.search import Limits, Search
+
+_FRESH_SHARE = 0.5  # The others report this much more often than the first, so that it finds their figures fresh.
+
+
+class Ensemble:
+    """It is used as a `Search` is. The first member watches the clock for all, and they share a limit on visits."""
+
+    def __init__(self, members: Sequence[Search]) -> None:
+        self._members, self.evaluator, self.settings = members, members[0].evaluator, members[0].settings
+        self.evaluation_seconds = 0.0
+
+    def clear(self) -> None:
+        for member in self._members:
+            member.clear()
+
+    def prepare(self, position: Position) -> None:
+        for member in self._members:
+            member.prepare(position)
+        self.evaluation_seconds = sum(member.evaluation_seconds for member in self._members)
+
+    def run(
+        self,
+        game: Game,
+        colour: Colour,
+        limits: Limits,
+        avoid: Sequence[Avoid] = (),
+        report: Callable[[Analysis], None] | None = None,
+        interval: float = math.inf,
+    ) -> Analysis:
+        (first, *others), ended = self._members, threading.Event()
+        shares = [
+            limits.visits and max(len(range(index, limits.visits, len(self._members))), 1)
+            for index in range(len(self._members))
+        ]
+        latest: dict[int, Analysis] = {}
+
+        def should_stop() -> bool:
+            return ended.is_set() or bool(limits.should_stop and limits.should_stop())
+
+        def follow(index: int) -> Analysis:
+            keep = (lambda analysis: latest.update({index: analysis})) if report else None
+            own = Limits(shares[index + 1], limits.until, should_stop)
+            latest[index] = others[index].run(game, colour, own, avoid, keep, interval * _FRESH_SHARE)
+            return latest[index]
+
+        def report_all(analysis: Analysis) -> None:
+            assert report
+            report(combine([analysis, *latest.copy().values()]))
+
+        with ThreadPoolExecutor(len(others)) as pool:
+            running = [pool.submit(follow, index) for index in range(len(others))]
+            try:
+                own = replace(limits, visits=shares[0])
+                leading = first.run(game, colour, own, avoid, report_all if report else None, interval)
+                if shares[0] is None or leading.visits < shares[0]:
+                    ended.set()
+                return combine([leading, *(each.result() for each in running)])
+            finally:
+                ended.set()
+
+
+def _mean(parts: Sequence[Analysis | Candidate], name: str) -> float:
+    return float(np.average([getattr(part, name) for part in parts], weights=[part.visits or 1e-9 for part in parts]))
+
+
+def combine(analyses: Sequence[Analysis]) -> Analysis:
+    """Add up the visits, and average the values by them. The most visited move is the best."""
+    opinions = defaultdict(list)
+    for analysis in analyses:
+        for candidate in analysis.candidates:
+            opinions[candidate.vertex].append(candidate)
+    values = "winrate", "score_lead", "score_stdev"
+    candidates = []
+    for same in opinions.values():
+        longest, visits = max(same, key=lambda each: each.visits), sum(each.visits for each in same)
+        means: dict[str, Any] = {name: _mean(same, name) for name in (*values, "prior", "lcb")}
+        candidates.append(replace(longest, visits=visits, pv_visits=(visits, *longest.pv_visits[1:]), **means))
+    candidates.sort(key=lambda move: (-move.visits, -move.winrate))
+    weights = [analysis.visits for analysis in analyses]
+    ownership = np.average([analysis.ownership for analysis in analyses], 0, weights)
+    winrate, lead, deviation = (_mean(analyses, name) for name in values)
+    return Analysis(
+        analyses[0].colour, sum(weights), winrate, lead, deviation, tuple(candidates), tuple(ownership.tolist())
+    )

@@ -1,0 +1,126 @@
+"""Learning the rollout policy and the tree policy from game records.
+
+A run first chooses a vocabulary: the patterns that are commonest in a sample of the games. It then goes in rounds:
+learn from more games, measure on held-out ones, save.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from goengine import __version__
+from goengine.errors import GoError
+from goengine.features.patterns import DIAMOND_BITS, SQUARE_BITS
+from goengine.jit.kernel import Array
+from goengine.playout.policies import Policies, load_policies, save_policies, untrained_policies
+from goengine.playout.vocabulary import Vocabulary, answers_to, commonest
+from goengine.records.corpus import is_held_out, read_corpus
+from goengine.training.move_prediction import TALLY, Pupil, Replayer
+from goengine.training.run import Progress, Run
+
+_NAMES = ("rollout", "tree")
+_SAMPLE_GAMES = 8000
+_SQUARES, _RESPONSES, _DIAMONDS, _LEAST_COUNT = 8000, 12_000, 30_000, 4  # the most patterns, and how rare they may be
+_RATE, _DECAY_SHARE = 0.4, 0.5  # The rate falls to zero over this last share of the time.
+_FIRST_SQUARED_GRADIENT = 0.5  # It keeps a rare pattern's first steps small.
+_ROUND_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The options of `goengine train playout`; docs/training.md describes them."""
+
+    run: Path
+    games: tuple[Path, ...]
+    minutes: float
+    max_games: int
+    validation: int
+    seed: int
+
+
+def _new_pupil(weights: Array) -> Pupil:
+    return Pupil(weights.copy(), np.full_like(weights, _FIRST_SQUARED_GRADIENT), np.zeros_like(weights))
+
+
+def choose_vocabulary(texts: list[bytes]) -> Vocabulary:
+    replayer = Replayer(untrained_policies())
+    played, answered = np.concatenate([replayer.patterns(text) for text in texts]).T
+    if not len(played):
+        raise GoError("none of the games could be used; they must start on an empty board")
+    return Vocabulary(
+        commonest(played % (1 << SQUARE_BITS), _SQUARES, 1),
+        answers_to(commonest(answered[answered >= 0], _RESPONSES, _LEAST_COUNT)),
+        commonest(played % (1 << DIAMOND_BITS), _DIAMONDS, _LEAST_COUNT),
+    )
+
+
+def measure(policies: Policies, texts: list[bytes]) -> dict[str, float]:
+    """Return each policy's mean loss, and how often its first choice is the record's move. Passes are left out."""
+    replayer, tallies = Replayer(policies), np.zeros(len(_NAMES), TALLY)
+    pupils = _new_pupil(policies.rollout_weights), _new_pupil(policies.tree_weights)
+    for text in texts:
+        replayer.study(text, *pupils, 0, tallies)
+    measured = {"moves": int(tallies["moves"][0])}
+    for name, (moves, hits, loss) in zip(_NAMES, tallies.tolist(), strict=True):
+        measured |= {f"{name}_loss": loss / max(moves, 1), f"{name}_matches": hits / max(moves, 1)}
+    return dict(measured)
+
+
+class PlayoutTraining:
+    def __init__(self, recipe: Recipe) -> None:
+        """Open or start a run."""
+        self._recipe, random = recipe, np.random.default_rng(recipe.seed)
+        texts = [text for source in recipe.games for text in read_corpus(source, recipe.max_games)]
+        self._games = [texts[index] for index in random.permutation(len(texts)) if not is_held_out(texts[index])]
+        self._held_out = [text for text in texts if is_held_out(text)][: recipe.validation]
+        if not (self._games and self._held_out):
+            raise GoError("too few games: some are needed to learn from, and some are held out")
+        self._run = Run(recipe.run, {"method": "playout", "--seed": recipe.seed})
+        if not self._run.initial.exists():
+            save_policies(untrained_policies(choose_vocabulary(self._games[:_SAMPLE_GAMES])), self._run.initial)
+        self._initial = load_policies(self._run.initial)
+        self._pupils = _new_pupil(self._initial.rollout_weights), _new_pupil(self._initial.tree_weights)
+        self.progress: Progress = self._run.restore(self._load)
+
+    def _arrays(self) -> dict[str, Array]:
+        pupils = zip(_NAMES, self._pupils, strict=True)
+        return {f"{name}/{key}": array for name, pupil in pupils for key, array in pupil._asdict().items()}
+
+    def _load(self, stored: dict[str, Array]) -> None:
+        for name, array in self._arrays().items():
+            array[:] = stored[name]
+
+    def train(self, show: Callable[[Progress], None]) -> None:
+        """Go on until the time is spent. `show` is called often."""
+        progress, end, replayer = self.progress, self._recipe.minutes * 60, Replayer(self._initial)
+        tallies = np.zeros(len(_NAMES), TALLY)
+        replayer.study(self._games[0], *self._pupils, 0, tallies)  # This compiles, off the clock.
+        zero = time.monotonic() - progress.seconds
+        try:
+            while progress.seconds < end:
+                round_ends = min(progress.seconds + _ROUND_SECONDS, end)
+                while progress.seconds < round_ends:
+                    rate, tallies[:] = _RATE * min((1 - progress.seconds / end) / _DECAY_SHARE, 1), 0
+                    replayer.study(self._games[progress.steps % len(self._games)], *self._pupils, rate, tallies)
+                    progress.steps, progress.trained = progress.steps + 1, progress.trained + int(tallies["moves"][0])
+                    progress.seconds = time.monotonic() - zero
+                    show(progress)
+                self._measure()
+                self._run.save(self._arrays(), progress)
+                show(progress)
+        except KeyboardInterrupt:
+            self._run.save(self._arrays(), progress)
+            raise
+
+    def _measure(self) -> None:
+        progress, (rollout, tree) = self.progress, self._pupils
+        notes = {"goengine": __version__, "seed": self._recipe.seed, "games": progress.steps, "moves": progress.trained}
+        policies = replace(self._initial, rollout_weights=rollout.weights, tree_weights=tree.weights, notes=notes)
+        measured = measure(policies, self._held_out)
+        measured["loss"] = measured["rollout_loss"] + measured["tree_loss"]
+        if progress.is_best(measured):
+            save_policies(policies, self._run.best)
+        progress.note(measured)
