@@ -7,6 +7,7 @@ from tests.support import ROOT
 LAYERS = [
     "errors",
     "files",
+    "archives",
     "jit",
     "jobs",
     "board",

@@ -1,12 +1,11 @@
 """The end of the game: when to pass or resign."""
 
 import math
-from collections.abc import Mapping
 
 from goengine.board.game import Game
 from goengine.board.points import Colour, coordinates
-from goengine.board.scoring import Count, count
-from goengine.engine.judge import judge_by
+from goengine.board.scoring import count
+from goengine.engine.judge import Judgement, judge_by
 from goengine.search.analysis import Analysis
 from goengine.search.settings import Settings
 
@@ -15,12 +14,14 @@ _SURE_WIN = 0.8
 _AS_GOOD = 0.05  # in win rate
 
 
-def _is_settled(game: Game, counted: Count, ownership: Mapping[str, float]) -> bool:
-    """Return whether all territory is secure and every border closed: no neutral point stands in the open."""
+def _is_settled(game: Game, judgement: Judgement, analysis: Analysis) -> bool:
+    """Return whether all territory is secure, to the judge or the search, and no neutral point stands in the open."""
+    counted, judged = judgement
+    searched = {v: analysis.colour.sign * owner for v, owner in zip(game.vertices(), analysis.ownership, strict=True)}
     stones = {coordinates(vertex) for chain in game.chains() for vertex in chain if vertex not in counted.dead}
     return (
-        all(ownership[vertex] > _SECURE for vertex in counted.black_territory)
-        and all(ownership[vertex] < -_SECURE for vertex in counted.white_territory)
+        all(max(judged[vertex], searched[vertex]) > _SECURE for vertex in counted.black_territory)
+        and all(min(judged[vertex], searched[vertex]) < -_SECURE for vertex in counted.white_territory)
         and all(stones & {(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)} for x, y in map(coordinates, counted.dame))
     )
 
@@ -36,8 +37,8 @@ def choose_vertex(game: Game, analysis: Analysis, deadline: float = math.inf) ->
     judgement = judge_by(game, deadline)
     if judgement is None:
         return best.vertex
-    if _is_settled(game, *judgement):
-        lead, expected = sign * judgement.count.lead, best.score_lead
+    if _is_settled(game, judgement, analysis):
+        lead, expected = sign * judgement.counted.lead, best.score_lead
         if (lead > 0 and best.winrate > _SURE_WIN) or (lead >= expected - 0.5 and (lead > 0 or expected <= lead)):
             return "pass"
         if lead > 0 or expected <= 0:

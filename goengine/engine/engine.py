@@ -198,7 +198,7 @@ class Engine:
         """Decide which stones are dead, and count. The same game always gets the same answer."""
         if game.passes >= 2 and not game.rules.dead_stones_may_stay:
             return count(game)
-        return judge(game).count
+        return judge(game).counted
 
     def evaluate(self, game: Game, colour: Colour | str | None = None, symmetry: int = 0) -> RawEvaluation:
         """Return the network's opinion without search, under one of the 8 symmetries."""
@@ -222,7 +222,7 @@ class Engine:
         self._readiness.wait(game, deadline, limits.get("should_stop"))
         literal, judgement = game.copy(), judge_by(game, (time.monotonic() + deadline) / 2)
         literal.rules = replace(game.rules, dead_stones_may_stay=False)
-        if judgement and judgement.count.dead.isdisjoint(game.stones(colour.opponent)):
+        if judgement and judgement.counted.dead.isdisjoint(game.stones(colour.opponent)):
             analysis = self.analyze(literal, colour, **limits)
             return Decision(choose_vertex(literal, analysis, deadline), analysis)
         (sensible,) = planes_of(literal, ["sensible"], colour).values()

@@ -40,7 +40,7 @@ _URGENT = {
 
 
 class Judgement(NamedTuple):
-    count: Count
+    counted: Count
     ownership: dict[str, float]  # Black's, by vertex
 
 

@@ -25,8 +25,8 @@ _LOW_BITS = 0x5505555  # of each colour
 # By symmetry, where each step goes.
 TURNS = np.array(
     [
-        [_PLACES.index((a * x, b * y)[::order]) for x, y in _PLACES]
-        for order in (1, -1)
+        [_PLACES.index((b * y, a * x) if swap else (a * x, b * y)) for x, y in _PLACES]
+        for swap in (False, True)
         for a in (1, -1)
         for b in (1, -1)
     ]
@@ -76,7 +76,7 @@ def seen_by(colour: int, pattern: int) -> int:
 @inline
 def is_sensible(square: int) -> bool:
     """Return whether Black's move in the middle of a square is neither suicide nor the filling of an own eye."""
-    breathes, enclosed, enemies, on_edge = False, True, 0, False
+    breathes, enclosed, enemies, on_edge = False, True, 0, 0
     for step in range(SIDES):
         side, corner = square >> 2 * step & 3, square >> 2 * (SIDES + step) & 3
         weak = square >> ATARI_SHIFT + step & 1 == 1

@@ -1,9 +1,6 @@
 """Our own network file: a .npz archive of plain arrays, and one JSON description named "network"."""
 
-import io
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -11,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from goengine.archives import read_arrays, save_arrays
 from goengine.errors import GoError
-from goengine.files import write_atomically
 from goengine.jit.kernel import Array
 from goengine.network.layers import Activation, Convolution, Function, Layer, Network, Pooling
 
@@ -32,23 +29,17 @@ def save_network(network: Network, path: Path) -> None:
     description = {"version": FORMAT_VERSION, "layers": layers}
     description |= {key: getattr(network, key) for key in ("name", "planes", "scalars", "score_scales", "notes")}
     arrays["network"] = np.frombuffer(json.dumps(description).encode(), np.uint8)
-    buffer = io.BytesIO()
-    np.savez_compressed(buffer, allow_pickle=False, **arrays)
-    write_atomically(path, buffer.getvalue())
+    save_arrays(path, arrays, compress=True)
 
 
 def read_archive(path: Path, max_bytes: int) -> Network:
+    arrays = read_arrays(path, max_bytes)
+    if "network" not in arrays:
+        raise GoError("the archive is not a goengine network")
     try:
-        with np.load(path, allow_pickle=False) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > max_bytes:
-                raise GoError(f"the network is larger than {max_bytes >> 20} MB")
-            if "network" not in archive:
-                raise GoError("the archive is not a goengine network")
-            return _from_arrays(archive)
+        return _from_arrays(arrays)
     except GoError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise GoError("the file is cut short or damaged") from error
     except (ValueError, LookupError, TypeError, AttributeError, RuntimeError, MemoryError) as error:
         raise GoError("the network's description or weights are damaged") from error
 

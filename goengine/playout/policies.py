@@ -1,9 +1,6 @@
 """The learned weights of the rollout policy and the tree policy: their file, and the tables that kernels read."""
 
-import io
 import json
-import zipfile
-import zlib
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from goengine.archives import Arrays, read_arrays, save_arrays
 from goengine.board.points import WHITE
 from goengine.errors import GoError
 from goengine.features.patterns import DIAMOND, SIDES, is_sensible, seen_by
-from goengine.files import write_atomically
 from goengine.jit.kernel import Array, kernel
 from goengine.playout.learned import FACTORS, NO_PATTERN, RESPONSE, RolloutPolicy
 from goengine.playout.state import MAX_WEIGHT
@@ -77,32 +74,27 @@ def save_policies(policies: Policies, path: Path) -> None:
     description = json.dumps({"version": FORMAT_VERSION, "notes": policies.notes}).encode()
     arrays = asdict(policies.vocabulary) | {"policies": np.frombuffer(description, np.uint8)}
     arrays |= {"rollout": policies.rollout_weights.astype(np.float16), "tree": policies.tree_weights.astype(np.float16)}
-    buffer = io.BytesIO()
-    np.savez_compressed(buffer, allow_pickle=False, **arrays)
-    write_atomically(path, buffer.getvalue())
+    save_arrays(path, arrays, compress=True)
 
 
 def load_policies(path: Path) -> Policies:
     """Raise GoError if the file cannot be used."""
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            return _read(archive)
+        return _from_arrays(read_arrays(path, MAX_BYTES))
     except GoError as error:
         cause = str(error)
     except OSError as error:
-        cause = error.strerror or "the file is damaged"
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, RuntimeError, MemoryError):
+        cause = str(error.strerror)
+    except (ValueError, LookupError, TypeError, RuntimeError):
         cause = "the file is damaged, or was not made by `goengine train playout`"
     raise GoError(f"cannot load the rollout policy {path}: {cause}")
 
 
-def _read(archive: Any) -> Policies:
-    if sum(member.file_size for member in archive.zip.infolist()) > MAX_BYTES:
-        raise GoError(f"it is larger than {MAX_BYTES >> 20} MB")
-    description = json.loads(bytes(archive["policies"]))
+def _from_arrays(archive: Arrays) -> Policies:
+    description = json.loads(archive["policies"].tobytes())
     if description["version"] != FORMAT_VERSION:
         raise GoError(f"format version {description['version']!r} needs a newer goengine; this reads {FORMAT_VERSION}")
-    vocabulary = Vocabulary(*(np.asarray(archive[name]) for name in ("squares", "responses", "diamonds")))
+    vocabulary = Vocabulary(*(archive[name] for name in ("squares", "responses", "diamonds")))
     rollout, tree = (np.asarray(archive[name], np.float32) for name in ("rollout", "tree"))
     fits = vocabulary.is_valid() and rollout.shape == tree.shape == (len(vocabulary),)
     if not (fits and np.abs([rollout, tree]).max() < 1000):

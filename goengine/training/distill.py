@@ -15,6 +15,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from goengine import __version__
+from goengine.archives import save_arrays
 from goengine.errors import GoError
 from goengine.jit.kernel import Array
 from goengine.jobs.executor import local_executor
@@ -29,7 +30,7 @@ from goengine.training.labelling import Labeller, Order
 from goengine.training.learner import Learner
 from goengine.training.positions import plain_examples
 from goengine.training.run import Progress, Run
-from goengine.training.samples import Samples, load_arrays, rows, sample_count, save_arrays
+from goengine.training.samples import Samples, load_arrays, rows, sample_count
 from goengine.training.teacher import Backend, encode_examples, label, on_kernels, with_hints
 from goengine.training.window import Window
 

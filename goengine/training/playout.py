@@ -63,10 +63,10 @@ def measure(policies: Policies, texts: list[bytes]) -> dict[str, float]:
     pupils = _new_pupil(policies.rollout_weights), _new_pupil(policies.tree_weights)
     for text in texts:
         replayer.study(text, *pupils, 0, tallies)
-    measured = {"moves": int(tallies["moves"][0])}
+    measured: dict[str, float] = {"moves": int(tallies["moves"][0])}
     for name, (moves, hits, loss) in zip(_NAMES, tallies.tolist(), strict=True):
         measured |= {f"{name}_loss": loss / max(moves, 1), f"{name}_matches": hits / max(moves, 1)}
-    return dict(measured)
+    return measured
 
 
 class PlayoutTraining:

@@ -17,10 +17,11 @@ from typing import Any
 
 import numpy as np
 
+from goengine.archives import save_arrays
 from goengine.errors import GoError
 from goengine.files import write_atomically
 from goengine.jit.kernel import Array
-from goengine.training.samples import load_arrays, save_arrays
+from goengine.training.samples import load_arrays
 
 FORMAT_VERSION = 1
 

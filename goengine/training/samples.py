@@ -1,15 +1,13 @@
 """Training samples: a network's inputs and its targets, for positions on one size of board."""
 
-import io
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 
+from goengine.archives import read_arrays
 from goengine.errors import GoError
-from goengine.files import write_atomically
 from goengine.jit.kernel import Array
 
 # Arrays by name, with one sample in each row, from the view of the player to move:
@@ -54,15 +52,8 @@ def turned(samples: Samples, symmetry: int) -> Samples:
     return {name: turn(array) if name in _IMAGES else array for name, array in samples.items()}
 
 
-def save_arrays(path: Path, arrays: dict[str, Array]) -> None:
-    buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **arrays)
-    write_atomically(path, buffer.getvalue())
-
-
 def load_arrays(path: Path) -> dict[str, Array]:
     try:
-        with np.load(path, allow_pickle=False) as archive:
-            return dict(archive)
-    except (zipfile.BadZipFile, ValueError, EOFError, TypeError) as error:
+        return read_arrays(path)
+    except GoError as error:
         raise GoError(f"{path} is damaged") from error

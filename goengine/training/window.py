@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from goengine.training.samples import Samples, board_size, joined, load_arrays, rows, sample_count, save_arrays, turned
+from goengine.archives import save_arrays
+from goengine.training.samples import Samples, board_size, joined, load_arrays, rows, sample_count, turned
 
 _PIECES = 16  # A batch is drawn in this many pieces, each from one file and under one symmetry.
 

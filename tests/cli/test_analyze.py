@@ -108,7 +108,7 @@ def test_a_seeded_review_repeats_and_admits_to_having_no_network():
     first, second = (analyze(SAMPLE, "--json", "--visits", "50", *UCT) for _ in range(2))
 
     assert first.stdout == second.stdout and len(games(first)[0]["moves"]) == 62
-    assert first.stderr.count("\n") == 1 and "goengine networks get" in first.stderr
+    assert first.stderr.count("\n") == 1 and "no network" in first.stderr
 
 
 def test_a_real_interrupt_ends_a_real_search(tmp_path):

@@ -53,14 +53,14 @@ def test_the_dead_stones_are_found_whoever_is_to_move(name):
     for colour in "bw":
         game, dead = finished(FINISHED[name], to_move=colour)
 
-        assert judge(game).count.dead == dead
+        assert judge(game).counted.dead == dead
 
 
 def test_every_preset_gets_the_same_judgement_whatever_the_order_of_the_moves():
     one, other = (play_moves(Game(5), moves) for moves in ("b C3, w A1, b D2, w B4", "b D2, w B4, b C3, w A1"))
 
     assert judge(one) == judge(other)
-    assert Engine(preset="uct").judge(one) == Engine().judge(one) == judge(one).count
+    assert Engine(preset="uct").judge(one) == Engine().judge(one) == judge(one).counted
 
 
 def owned(game, doubtful, vitality):
@@ -103,6 +103,7 @@ def test_a_deadline_does_not_wait_for_the_judge(monkeypatch):
 )
 def test_a_pass_agrees_with_the_count(komi, moves, winrate, lead, expected):
     game = play_moves(finished(FINISHED["stones in a territory"], komi=komi)[0], "w pass")
+    ownership = tuple(owned(game, (), 0).values())
     candidates = tuple(Candidate(vertex, 10, winrate, lead, 1, 0.5, 0, (vertex,), (10,)) for vertex in moves)
 
-    assert ending.choose_vertex(game, Analysis(Colour.BLACK, 21, winrate, lead, 1, candidates, ())) == expected
+    assert ending.choose_vertex(game, Analysis(Colour.BLACK, 21, winrate, lead, 1, candidates, ownership)) == expected

@@ -159,7 +159,7 @@ def test_with_nothing_else_to_play_a_rollout_fills_an_eye_space_to_kill():
 
     white, black = ({choose_move(rollout, POLICIES.rollout, colour, numbers) for _ in range(40)} for colour in (2, 1))
 
-    assert ({*map(to_vertex, white)}, black) == ({"B2", "C3"}, {PASS})
+    assert ({*map(to_vertex, white)}, black) == ({"B2"}, {PASS})
 
 
 def test_a_remembered_reply_is_played_only_in_the_same_surroundings():

@@ -59,10 +59,13 @@ def train_until(run, rounds):
 
 @pytest.mark.parametrize("use_kernels", [True, False], ids=["kernels", "as on a GPU"])
 def test_a_tiny_run_lowers_its_loss(recipe, use_kernels):
-    train_until(Distillation(replace(recipe, reuse=15), use_kernels), 4)
+    run = Distillation(replace(recipe, reuse=15), use_kernels)
+    before = run._learner.measure(run._validation)
 
-    lines = [json.loads(line) for line in (recipe.run / "metrics.jsonl").read_text().splitlines()]
-    assert lines[-1]["loss"] < 0.7 * lines[0]["loss"]
+    train_until(run, 1)
+
+    after = json.loads((recipe.run / "metrics.jsonl").read_text())
+    assert all(after[name] < 0.7 * before[name] for name in ("loss", "policy", "ownership")), (before, after)
     best = load_network(recipe.run / "best.npz")
     assert best.notes["training"][0]["teacher"] == "teacher"
     assert "hint" not in best.shapes
