@@ -29,7 +29,7 @@ def _widen(kind: Any) -> Any:
     return types.float64 if isinstance(kind, types.Float) else kind
 
 
-def _compile(function: _Function, **options: bool) -> _Function:
+def _compile(function: _Function, **options: bool | str) -> _Function:
     dispatcher = njit(function, nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options)
     # numba would compile a callee again for every constant and every width of number that it is called with.
     resolve = dispatcher.get_call_template
@@ -47,3 +47,11 @@ def kernel(function: _Function) -> _Function:
 def inline(function: _Function) -> _Function:
     """Compile a small function into each kernel that calls it."""
     return _compile(function, forceinline=True)
+
+
+def paste(function: _Function) -> _Function:
+    """Paste a function's source into each kernel that calls it.
+
+    Every level of calls optimises all the code below it again, so a thin layer over much code is slow to compile.
+    """
+    return _compile(function, inline="always")

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from goengine.jit.kernel import Array, Record, inline, kernel
+from goengine.jit.kernel import Array, Record, inline, kernel, paste
 from goengine.jit.matrices import BLOCK_ROWS, PANEL, multiply_block
 from goengine.jit.vectors import LANES, exp, fma, load, maximum, splat, store
 from goengine.network.layers import Function
@@ -99,7 +99,7 @@ def convolve(layout: Record, step: Record, weights: Array, memory: Array, scratc
                     transform_output(tile, elements, points, True)
 
 
-@inline
+@paste
 def pointwise(layout: Record, step: Record, weights: Array, memory: Array) -> None:
     first, rows = span(layout, step)
     source, target = step.source + first * step.stride, step.target + first * step.channels
@@ -188,7 +188,7 @@ def _pool(layout: Record, step: Record, memory: Array, scratch: Array) -> None:
         memory[step.target + 2 * depth + c] = mean * (factor * factor - 0.1) if step.variant else scratch[stride + c]
 
 
-@kernel
+@paste
 def run_step(layout: Record, step: Record, weights: Array, planes: Array, memory: Array, scratch: Array) -> None:
     if step.operation == WINOGRAD:
         convolve(layout, step, weights, memory, scratch)
@@ -203,7 +203,7 @@ def run_step(layout: Record, step: Record, weights: Array, planes: Array, memory
         _pool(layout, step, memory, scratch)
 
 
-@inline
+@paste
 def forward(program: Program, planes: Array, scalars: Array, memory: Array) -> None:
     """Run the network. `planes` holds an int64 of bits for each point, row by row; the outputs stay in `memory`."""
     layout = program.layout

@@ -82,7 +82,10 @@ def _read_outputs(runner: Runner, position: Position, verdicts: Array, grid: Arr
 
 @kernel
 def infer(runner: Runner, position: Position, verdicts: Array, symmetry: int, temperature: float) -> None:
-    """Fill `runner.opinion`. `verdicts` comes from `fill_verdicts`, and the policy is a softmax at `temperature`."""
+    """Fill `runner.opinion`. `verdicts` comes from `fill_verdicts`, and the policy is a softmax at `temperature`.
+
+    Pass a record's field as `field[:]`: it has a type of its own, for which all of this would be compiled again.
+    """
     grid, planes = local_array(MAX_AREA, np.int64), local_array(MAX_AREA, np.int64)
     scalars = local_array(MAX_INPUTS, np.float32)
     fill_grid(position.board.width, position.board.height, symmetry, grid)

@@ -80,7 +80,7 @@ def _claim_unseen(tree: Tree, worker: Record) -> bool:
 def _consult(tree: Tree, worker: Record, runner: Runner) -> None:
     find_moves(tree, worker)
     symmetry = random_below(worker.random, SYMMETRIES)
-    infer(runner, worker.position, worker.verdicts, symmetry, tree.header.settings.policy_temperature)
+    infer(runner, worker.position, worker.verdicts[:], symmetry, tree.header.settings.policy_temperature)
     node, values = tree.nodes[worker.path[worker.depth]], worker.evaluation.values
     for index in range(node.first_edge, node.first_edge + node.edge_count):
         tree.edges[index].prior = runner.opinion.policy[tree.edges[index].move]

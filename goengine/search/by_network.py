@@ -48,7 +48,7 @@ def _loop(tree: Tree, worker: Record, runner: Runner, cache: Array) -> None:
             key = leaf_key(worker)
             if worker.depth == 0 or not look_up(cache, key, worker):
                 symmetry = random_below(worker.random, SYMMETRIES)
-                infer(runner, worker.position, worker.verdicts, symmetry, tree.header.settings.policy_temperature)
+                infer(runner, worker.position, worker.verdicts[:], symmetry, tree.header.settings.policy_temperature)
                 read_opinion(runner.opinion, worker)
                 rank_moves(worker, runner.opinion.policy, KEPT_MOVES if worker.depth else MAX_MOVES)
                 if worker.depth:

@@ -184,7 +184,7 @@ def count_leaf(worker: Record, komi: float) -> None:
 @kernel
 def find_moves(tree: Tree, worker: Record) -> None:
     """Fill the worker's verdicts for its leaf. A move that the search was told to avoid counts as OCCUPIED."""
-    fill_verdicts(worker.position, worker.verdicts)
+    fill_verdicts(worker.position, worker.verdicts[:])
     if worker.depth < tree.header.avoid_depth:
         for point in range(POINTS):
             if (
