@@ -1,8 +1,8 @@
-"""How soon a new engine answers the handshake and its first genmove, with an empty cache and a full one, and its memory.
+"""How soon a new engine answers the handshake and its first genmove, cold and warm, and its memory.
 
 python benchmarks/start_up.py [options of goengine gtp]
 
-It needs Linux, for the process's memory. The first move is two visits; the memory is the peak after ten seconds' search.
+It needs Linux, for the memory, which is the peak after ten seconds of search. The first move is two visits.
 """
 
 import os
