@@ -30,6 +30,7 @@ def read_arrays(path: Path, max_bytes: int | None = None) -> Arrays:
     with path.open("rb") as file:
         try:
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                assert archive.zip is not None
                 if max_bytes is None or sum(member.file_size for member in archive.zip.infolist()) <= max_bytes:
                     return {name: np.asarray(array) for name, array in archive.items()}
         except (*_DAMAGE, OverflowError, MemoryError, OSError) as error:

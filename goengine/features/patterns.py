@@ -76,11 +76,11 @@ def seen_by(colour: int, pattern: int) -> int:
 @inline
 def is_sensible(square: int) -> bool:
     """Return whether Black's move in the middle of a square is neither suicide nor the filling of an own eye."""
-    breathes, enclosed, enemies, on_edge = False, True, 0, 0
+    breathes, enclosed, enemies, on_edge = False, True, 0, False
     for step in range(SIDES):
         side, corner = square >> 2 * step & 3, square >> 2 * (SIDES + step) & 3
         weak = square >> ATARI_SHIFT + step & 1 == 1
-        breathes |= (side == EMPTY) | ((side == BLACK) & ~weak) | ((side == WHITE) & weak)
+        breathes |= (side == EMPTY) | ((side == BLACK) & (not weak)) | ((side == WHITE) & weak)
         enclosed &= (side == BLACK) | (side == EDGE)
         enemies, on_edge = enemies + (corner == WHITE), on_edge | (corner == EDGE)
     return breathes and not (enclosed and enemies + on_edge < 2)
