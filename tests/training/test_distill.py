@@ -59,7 +59,8 @@ def train_until(run, rounds):
 
 @pytest.mark.parametrize("use_kernels", [True, False], ids=["kernels", "as on a GPU"])
 def test_a_tiny_run_lowers_its_loss(recipe, use_kernels):
-    run = Distillation(replace(recipe, reuse=15), use_kernels)
+    # A teacher with random weights has a flat policy, which the student would match from the start.
+    run = Distillation(replace(recipe, teacher="builtin", reuse=15), use_kernels)
     before = run._learner.measure(run._validation)
 
     train_until(run, 1)
@@ -67,7 +68,7 @@ def test_a_tiny_run_lowers_its_loss(recipe, use_kernels):
     after = json.loads((recipe.run / "metrics.jsonl").read_text())
     assert all(after[name] < 0.7 * before[name] for name in ("loss", "policy", "ownership")), (before, after)
     best = load_network(recipe.run / "best.npz")
-    assert best.notes["training"][0]["teacher"] == "teacher"
+    assert best.notes["training"][0]["teacher"] == Engine().network_name
     assert "hint" not in best.shapes
 
 
