@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from goengine.engine.engine import Engine
 
 __all__ = ["Engine", "Game"]
-__version__ = "0.17.0"
+__version__ = "0.17.0"  # Lizzie refuses a minor number under 17.
 
 
 def __getattr__(name: str) -> Any:
