@@ -1,6 +1,7 @@
 """Faults with time that users of other engines have met. GTP sets the clocks, and the time is simulated."""
 
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -14,10 +15,10 @@ from tests.timing.support import usual
 BLACK, WHITE = Colour
 
 
-def told(lines, keeper=None):
-    keeper = keeper or Timekeeper()
+def told(lines, keeper=None, startup=None):
+    keeper, startup = keeper or Timekeeper(), startup or Mock()
     for name, *words in map(str.split, lines.split("/")):
-        call(COMMANDS[name], SimpleNamespace(timekeeper=keeper), words)
+        call(COMMANDS[name], SimpleNamespace(timekeeper=keeper, startup=startup), words)
     return keeper
 
 
@@ -44,6 +45,13 @@ def test_2_the_lag_is_left_on_the_clock(lag):
 
     assert limits(keeper).deadline == pytest.approx(1 - lag)
     assert limits(keeper, waited=0.3).seconds < 0.7 - lag
+
+
+@pytest.mark.parametrize("line", ["time_settings 0 1 1", "time_settings 9 0 0", "kata-time_settings fischer 1 1"])
+def test_2_the_imports_are_over_before_a_clock_can_start(line):
+    told(line, startup=(startup := Mock()))
+
+    assert [name for name, *_ in startup.method_calls] == ["wait_for_board"]
 
 
 def test_2_with_nothing_on_the_clock_it_moves_at_once():

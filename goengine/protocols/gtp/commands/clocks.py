@@ -1,4 +1,4 @@
-"""Commands that set the clocks. None waits for the engine."""
+"""Commands that set the clocks. None waits for the network or the compiler."""
 
 import math
 
@@ -9,6 +9,12 @@ from goengine.protocols.gtp.syntax import BadSyntax, GtpError
 from goengine.timing.clock import TimeControl
 
 
+def _set(session: Session, control: TimeControl | None) -> None:
+    if control:
+        session.startup.wait_for_board()  # No clock runs yet, and the first move may be too short for the imports.
+    session.timekeeper.set_control(control)
+
+
 @command("time_settings")
 def time_settings(session: Session, main: float, period: float, stones: int) -> None:
     """Canadian overtime. With no period it is sudden death, and a period with no stones means no clock."""
@@ -17,20 +23,20 @@ def time_settings(session: Session, main: float, period: float, stones: int) -> 
     if not period:
         _absolute(session, main)
     else:
-        session.timekeeper.set_control(TimeControl(main, period, stones) if stones else None)
+        _set(session, TimeControl(main, period, stones) if stones else None)
 
 
 def _none(session: Session) -> None:
-    session.timekeeper.set_control(None)
+    _set(session, None)
 
 
 def _absolute(session: Session, main: float) -> None:
-    session.timekeeper.set_control(TimeControl(main))
+    _set(session, TimeControl(main))
 
 
 def _byoyomi(session: Session, main: float, period: float, periods: int) -> None:
     has_overtime = period and periods
-    session.timekeeper.set_control(TimeControl(main, period, periods=periods) if has_overtime else TimeControl(main))
+    _set(session, TimeControl(main, period, periods=periods) if has_overtime else TimeControl(main))
 
 
 def _fischer(session: Session, main: float, increment: float) -> None:
@@ -39,7 +45,7 @@ def _fischer(session: Session, main: float, increment: float) -> None:
 
 def _fischer_capped(session: Session, main: float, increment: float, cap: float, per_move: float) -> None:
     cap, per_move = (limit if limit > 0 else math.inf for limit in (cap, per_move))
-    session.timekeeper.set_control(TimeControl(main, increment=increment, cap=cap, per_move=per_move))
+    _set(session, TimeControl(main, increment=increment, cap=cap, per_move=per_move))
 
 
 _KINDS: dict[str, Handler] = {
