@@ -146,4 +146,4 @@ def reading_growth() -> float:
         text = b"(;SZ[19]" + moves.replace(b"]", b"]C[a comment]") * repeats + b")"
         return min(timeit.repeat(lambda: parse_records(text), number=1, repeat=5))
 
-    return seconds(100) / seconds(10)
+    return seconds(30) / seconds(3)
