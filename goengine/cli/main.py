@@ -1,6 +1,5 @@
 """The `goengine` command."""
 
-import gc
 import importlib
 import sys
 
@@ -28,7 +27,6 @@ class _Commands(click.Group):
         return super().parse_args(ctx, args or ["--help"])
 
     def invoke(self, ctx: click.Context) -> object:
-        gc.set_threshold(20_000)  # Importing and compiling make millions of objects, and the default, 700, slows both.
         try:
             return super().invoke(ctx)
         except GoError as error:
