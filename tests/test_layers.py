@@ -6,7 +6,9 @@ from tests.support import ROOT
 
 LAYERS = [
     "errors",
+    "extras",
     "files",
+    "locks",
     "archives",
     "jit",
     "jobs",

@@ -9,12 +9,13 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, Self
 
 from goengine.errors import GoError
 
+OURSELVES = "goengine"  # A command that starts with this word runs this installation, whatever is on PATH.
 MAX_REPLY_BYTES = 1 << 22  # for a whole reply, or for one line of a stream
 
 _QUEUED_LINES = 64
@@ -51,6 +52,10 @@ def split_command(command: str, windows: bool = sys.platform == "win32") -> list
     return words
 
 
+def join_command(words: Sequence[str]) -> str:
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
 def excerpt(text: str, limit: int = 120) -> str:
     """Return an engine's words as one short line that is safe to print."""
     line = "".join(letter if letter.isprintable() else "?" for letter in " ".join(text.split())[: limit + 1])
@@ -73,7 +78,7 @@ class GtpClient:
         try:
             # In a group of its own, the engine does not get our Ctrl-C, which would look like a crash.
             self._process = subprocess.Popen(
-                words,
+                [sys.executable, "-P", "-m", *words] if words[0] == OURSELVES else words,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,

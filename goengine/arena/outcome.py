@@ -23,6 +23,10 @@ class Outcome:
         return self.number % 2 == 1
 
     @property
+    def summary(self) -> str:
+        return f"{self.result} in {self.length} moves ({'; '.join(filter(None, [self.ending, self.detail]))})"
+
+    @property
     def points(self) -> float:
         """A's: 1, 0.5 or 0."""
         return 0.5 if self.result == "0" else float(self.result.startswith("B") == self.a_is_black)

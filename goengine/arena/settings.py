@@ -8,12 +8,15 @@ from goengine.arena.clock import TimeControl
 from goengine.board.game import Game
 from goengine.board.rules import Rules
 
-SIDES = ("A", "B")
+
+def side_name(index: int) -> str:
+    """Return A, B and so on, and numbers after Z."""
+    return chr(ord("A") + index) if index < 26 else str(index + 1)
 
 
 @dataclass(frozen=True)
 class Settings:
-    commands: tuple[str, str]  # A's and B's
+    commands: tuple[str, ...]  # A's, B's and, in a tournament, the others'
     size: int = 19
     komi: float = 7.5
     rules: Rules | None = None  # None: the engines are told nothing, and the default rules judge.
@@ -33,8 +36,7 @@ class Settings:
     def to_json(self) -> dict[str, Any]:
         """Return the settings under the names of their options."""
         return {
-            "engine A": split_command(self.commands[0]),
-            "engine B": split_command(self.commands[1]),
+            **{f"engine {side_name(index)}": split_command(command) for index, command in enumerate(self.commands)},
             "--size": self.size,
             "--komi": self.komi,
             "--rules": self.rules.to_json() if self.rules else None,

@@ -1,10 +1,13 @@
 """A match's result so far, from A's side, as data and as text."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
+from goengine.arena.openings import Openings
 from goengine.arena.outcome import FORFEITS, Outcome
 from goengine.arena.statistics import SPRT_BOUND, Sprt, estimate_elo, score_interval, to_elo
+from goengine.arena.table import Pairing
 
 
 class Standings:
@@ -13,6 +16,12 @@ class Standings:
         self._sprt = sprt
         self._results: Counter[float] = Counter()  # games, by A's points
         self._pairs = [0] * 5  # finished pairs, by twice A's points
+
+    def pairings(self, openings: Openings, games: int) -> Iterator[Pairing]:
+        for number, opening in zip(range(1, games + 1, 2), openings, strict=False):
+            yield Pairing(number, opening)
+            if number < games:
+                yield Pairing(number + 1, opening)
 
     def add(self, outcome: Outcome) -> None:
         self.outcomes[outcome.number] = outcome
@@ -28,10 +37,9 @@ class Standings:
     def progress(self, outcome: Outcome) -> str:
         """Describe the latest game and the running total, in one line."""
         verdict = {1: "A wins", 0.5: "draw", 0: "B wins"}[outcome.points]
-        how = f"{outcome.ending}; {outcome.detail}" if outcome.detail else outcome.ending
         total = f"+{self._results[1]} -{self._results[0]} ={self._results[0.5]}"
         ratio = f", LLR {self._sprt.log_likelihood_ratio(self._pairs):+.2f}" if self._sprt else ""
-        return f"Game {outcome.number}: {verdict}, {outcome.result} in {outcome.length} moves ({how}). {total}{ratio}"
+        return f"Game {outcome.number}: {verdict}, {outcome.summary}. {total}{ratio}"
 
     def to_json(self) -> dict[str, Any]:
         outcomes = self.outcomes.values()

@@ -10,7 +10,7 @@ MAX_ELO = 1000
 SPRT_ERROR = 0.05  # The chance of either wrong decision.
 SPRT_BOUND = math.log((1 - SPRT_ERROR) / SPRT_ERROR)
 
-_Z95 = 1.959964
+Z95 = 1.959964
 _PAIR_SCORES = (0, 0.25, 0.5, 0.75, 1)
 _UNSEEN = 1e-3  # The count given to a kind of pair that has not occurred, so that every mean is attainable.
 
@@ -35,8 +35,8 @@ def score_interval(points: float, games: int) -> tuple[float, float]:
     """Return Wilson's 95% interval, which holds up in short and one-sided matches. Draws make it cautious."""
     if not games:
         return 0.0, 1.0
-    centre, weight = points + _Z95**2 / 2, games + _Z95**2
-    reach = _Z95 * math.sqrt(points * (games - points) / games + _Z95**2 / 4)
+    centre, weight = points + Z95**2 / 2, games + Z95**2
+    reach = Z95 * math.sqrt(points * (games - points) / games + Z95**2 / 4)
     return (centre - reach) / weight if points else 0.0, (centre + reach) / weight if points < games else 1.0
 
 

@@ -1,4 +1,4 @@
-"""A match on disk.
+"""A match or a tournament on disk.
 
 `match.json` holds the format's version and the settings. Each game has an SGF file and a JSON file; the JSON file is
 written second, and it is what makes the game count. Every write is atomic, so a match may be killed at any moment.
@@ -6,16 +6,16 @@ written second, and it is what makes the game count. Every write is atomic, so a
 
 import json
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from goengine.arena.outcome import Outcome
 from goengine.errors import GoError
 from goengine.files import write_atomically
+from goengine.locks import locked
 
 VERSION = 1
 
@@ -43,32 +43,20 @@ def open_store(folder: Path, settings: dict[str, Any]) -> Iterator[Store]:
     manifest = folder / _MANIFEST
     if not manifest.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
         raise GoError(f"{folder} is not empty, and holds no match")
-    with (folder / ".lock").open("ab") as lock:
-        _hold(lock, folder)
+    with locked(folder, "match"):
         stored = _read_settings(manifest) if manifest.exists() else settings
         store = Store(folder)
-        # Until a game has been played, a mistyped command can still be put right.
-        for name, value in settings.items() if store.outcomes else ():
-            if stored.get(name) != value:
-                was, now = (json.dumps(it, ensure_ascii=False) for it in (stored.get(name), value))
-                raise GoError(f"{folder} holds a match with other settings: {name} was {was}, and is now {now}")
+        if store.outcomes:  # Until a game has been played, a mistyped command can still be put right.
+            check_same(folder, "match", stored, settings)
         _write_json(manifest, {"version": VERSION, "settings": settings})
         yield store
 
 
-def _hold(lock: BinaryIO, folder: Path) -> None:
-    """Take a lock that the system releases when this process ends, however it ends."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError) as error:
-        raise GoError(f"another match is running in {folder}") from error
+def check_same(folder: Path, noun: str, stored: dict[str, Any], settings: dict[str, Any]) -> None:
+    for name in settings | stored:
+        if stored.get(name) != settings.get(name):
+            was, now = (json.dumps(it.get(name), ensure_ascii=False) for it in (stored, settings))
+            raise GoError(f"{folder} holds a {noun} with other settings: {name} was {was}, and is now {now}")
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
-"""Two engines, and one game after another between them."""
+"""A table, at which engines play one game after another."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,38 +9,50 @@ from typing import NamedTuple
 from goengine.arena.client import EngineFailure, EngineTimeout, Refusal, excerpt
 from goengine.arena.clock import Clock
 from goengine.arena.judging import agreed_result, counted_result, referee_result
+from goengine.arena.luggage import Luggage
 from goengine.arena.outcome import Outcome
 from goengine.arena.player import Player
-from goengine.arena.settings import SIDES, Settings
+from goengine.arena.settings import Settings, side_name
 from goengine.board.game import Game, Move
 from goengine.board.points import Colour
 from goengine.errors import GoError
 from goengine.records.writing import game_to_sgf
 
 MOVES_PER_POINT = 3  # The cap on a game's length.
+MAX_RUNNING = 6  # engines that a table keeps between a tournament's games
 
 
 class Pairing(NamedTuple):
-    number: int  # A is Black if it is odd.
+    number: int  # The first engine is Black if it is odd.
     opening: tuple[str, ...]  # vertices, played in turn from Black
+    engines: tuple[int, int] = (0, 1)  # among the commands
+    parameters: tuple[Mapping[str, float], Mapping[str, float]] = ({}, {})  # for each, by kata-set-param
 
 
 class Table:
     """A worker for an executor: it plays pairings, and returns each one's outcome and SGF."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._players = [
-            Player(f"engine {side}", command, settings) for side, command in zip(SIDES, settings.commands, strict=True)
-        ]
-        self._referee = Player("the referee", settings.referee, settings) if settings.referee else None
-        self._everyone = [*self._players, self._referee] if self._referee else self._players
+    def __init__(self, settings: Settings, luggage: Luggage | None = None) -> None:
+        self._settings, self._luggage = settings, luggage or Luggage()
+        self._players: dict[int, Player] = {}  # the one that has waited longest first
+        self._referee = Player("the referee", settings.referee, settings, self._luggage) if settings.referee else None
+
+    def _player(self, index: int) -> Player:
+        label, command = f"engine {side_name(index)}", self._settings.commands[index]
+        self._players[index] = self._players.pop(index, Player(label, command, self._settings, self._luggage))
+        if len(self._players) > MAX_RUNNING:
+            self._players.pop(next(iter(self._players))).close()
+        return self._players[index]
 
     def __call__(self, pairing: Pairing) -> tuple[Outcome, bytes]:
-        for player in self._everyone:
+        seated = [self._player(index) for index in pairing.engines]
+        for player in filter(None, [*seated, self._referee]):
             player.new_game()
+        for player, parameters in zip(seated, pairing.parameters, strict=True):
+            for name, value in parameters.items():
+                player.send(f"kata-set-param {name} {value}")
         colours = (Colour.BLACK, Colour.WHITE) if pairing.number % 2 else (Colour.WHITE, Colour.BLACK)
-        players = dict(zip(colours, self._players, strict=True))
+        players = dict(zip(colours, seated, strict=True))
         contest = _Contest(self._settings, players, self._referee)
         result, ending, detail = contest.play(pairing.opening)
 
@@ -60,7 +72,8 @@ class Table:
 
     def close(self) -> None:
         with ExitStack() as stack:
-            for player in self._everyone:
+            stack.callback(self._luggage.close)
+            for player in filter(None, [*self._players.values(), self._referee]):
                 stack.callback(player.close)
 
 

@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,10 +13,11 @@ from goengine.cli.options import SearchOptions, search_options
 from goengine.cli.record_files import STANDARD_INPUT, all_games, check_output
 from goengine.errors import GoError
 from goengine.files import write_atomically
+from goengine.jobs.executor import MAX_PLACES, open_executor
 
 if TYPE_CHECKING:
-    from goengine.engine.engine import Engine
     from goengine.review.review import Review
+    from goengine.review.reviewer import Request
 
 INTERRUPTED = 130  # as shells report Ctrl-C
 WEAK = "This review is weak: its preset uses no network."
@@ -37,6 +40,7 @@ def _move_range(ctx: click.Context, param: click.Parameter, text: str | None) ->
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each game.")
 @click.option("--sgf", metavar="OUT", type=click.Path(path_type=Path), help="Write the games with the review added.")
 @click.option("--html", metavar="OUT", type=click.Path(path_type=Path), help="Write a page to step through.")
+@click.option("--parallel", metavar="N", type=click.IntRange(1, MAX_PLACES), help="Review this many games at once.")
 @search_options
 def analyze(
     files: tuple[str, ...],
@@ -44,6 +48,7 @@ def analyze(
     as_json: bool,
     sgf: Path | None,
     html: Path | None,
+    parallel: int | None,
     options: SearchOptions,
 ) -> None:
     """Review games from SGF, GIB or NGF files, from folders of them, or from standard input (-).
@@ -53,7 +58,7 @@ def analyze(
     """
     if not files and sys.stdin.isatty():
         raise click.UsageError("name a game record, such as game.sgf")
-    from goengine.cli.console import new_console, progress_bar
+    from goengine.cli.console import new_console
     from goengine.review import html_form, json_form, reviewer, sgf_form, terminal
 
     files, outputs = files or (STANDARD_INPUT,), [path for path in (sgf, html) if path]
@@ -62,21 +67,25 @@ def analyze(
     for path in outputs:
         check_output(path, files, sgf_form.OURS)
     request = reviewer.Request(*moves, options.visits, options.seconds, options.rules)
-    console, engine, status, shown = new_console(sys.stdout), None, 0, 0
+    console, status, shown = new_console(sys.stdout), 0, 0
     reviews: list[Review] = []
-    try:
+
+    def prepared() -> "Iterator[Review]":
+        nonlocal status
         for source, record in all_games(files, leave_out=outputs):
             try:
                 if isinstance(record, GoError):
                     raise record
-                review = reviewer.prepare(record, request, source)
+                yield reviewer.prepare(record, request, source)
             except GoError as error:
                 click.echo(f"Error: {source}: {error}", err=True)
                 status = 1
-                continue
-            engine = engine or _start_engine(options)
-            with progress_bar("Every move") as progress:
-                reviewer.run(review, engine, request, progress)
+
+    # With --ensemble, a cluster's workers help with each search instead.
+    is_batch = parallel or (options.cluster and not options.ensemble)
+    finished = _as_jobs(prepared(), request, options, parallel) if is_batch else _in_turn(prepared(), request, options)
+    try:
+        for review in finished:
             if review.start.analysis:
                 reviews += [review] if outputs else []
                 if as_json:
@@ -88,7 +97,7 @@ def analyze(
             if review.interrupted:
                 raise KeyboardInterrupt
             if review.fault:
-                click.echo(f"Error: {source}: {review.fault}; the review stops there", err=True)
+                click.echo(f"Error: {review.source}: {review.fault}; the review stops there", err=True)
                 status = 1
     except KeyboardInterrupt:
         click.echo("Interrupted.", err=True)
@@ -98,15 +107,34 @@ def analyze(
             write_atomically(sgf, b"".join(map(sgf_form.to_sgf, reviews)))
         if html and reviews:
             write_atomically(html, html_form.to_html(reviews))
+        finished.close()
     sys.exit(status)
 
 
-def _start_engine(options: SearchOptions) -> "Engine":
+def _in_turn(reviews: "Iterator[Review]", request: "Request", options: SearchOptions) -> "Generator[Review]":
     from goengine.cli.console import progress_bar
+    from goengine.review import reviewer
 
-    with progress_bar("Starting (the first run compiles)"):
-        engine = options.new_engine(visits=None, seconds=None)
-        engine.warm_up()
-    if not engine.network_name:
+    engine = None
+    for review in reviews:
+        if engine is None:
+            with progress_bar("Starting (the first run compiles)"):
+                engine = options.new_engine(visits=None, seconds=None)
+                engine.warm_up()
+            if not engine.network_name:
+                click.echo(WEAK, err=True)
+        with progress_bar("Every move") as progress:
+            reviewer.run(review, engine, request, progress)
+        yield review
+
+
+def _as_jobs(
+    reviews: "Iterator[Review]", request: "Request", options: SearchOptions, parallel: int | None
+) -> "Generator[Review]":
+    from goengine.review.batch import review_all
+
+    new_engine = options.portable_engine(visits=None, seconds=None, threads=options.threads or 1, cluster=None)
+    if options.preset in ("rave", "uct"):
         click.echo(WEAK, err=True)
-    return engine
+    with closing(open_executor(parallel, options.cluster)) as executor:
+        yield from review_all(reviews, new_engine, request, executor)

@@ -9,7 +9,19 @@ from goengine import __version__
 from goengine.errors import GoError
 
 # Each is the command of that name in the module of that name, imported only when it is wanted.
-COMMANDS = ("gtp", "analyze", "score", "analysis", "match", "bench", "warmup", "networks", "train")
+COMMANDS = (
+    "gtp",
+    "analyze",
+    "score",
+    "analysis",
+    "match",
+    "tournament",
+    "tune",
+    "bench",
+    "warmup",
+    "networks",
+    "train",
+)
 
 
 class _Commands(click.Group):

@@ -13,6 +13,7 @@ import click
 from goengine.board.rules import RULE_SETS, Rules, parse_rules
 from goengine.cli.config import read_config
 from goengine.errors import GoError
+from goengine.network.devices import DEVICES
 
 if TYPE_CHECKING:
     from goengine.engine.engine import Engine
@@ -27,9 +28,12 @@ class SearchOptions:
     """What the user asked for. None leaves the choice to the engine, or for `rules` to the game."""
 
     network: str | None = None
+    value_network: str | None = None
     preset: str | None = None
     rollouts: str | None = None
     ensemble: int | None = None
+    device: str | None = None
+    cluster: str | None = None
     threads: int | None = None
     visits: int | None = None
     seconds: float | None = None
@@ -42,11 +46,22 @@ class SearchOptions:
         """Return an engine with these options. `overrides` are arguments of `Engine`."""
         from goengine.engine.engine import Engine
 
-        arguments = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "rules"}
-        return Engine(**arguments | overrides)
+        return Engine(**self._arguments() | overrides)
+
+    def portable_engine(self, **overrides: Any) -> "Callable[[], Engine]":
+        """Return what makes such an engine on a worker. It holds the weights, so the worker needs no file."""
+        from goengine.engine.engine import Engine
+        from goengine.search.presets import load_weights
+
+        network, rollouts = load_weights(self.preset or "zero", self.network, self.value_network, self.rollouts)
+        loaded: dict[str, Any] = {"network": network, "value_network": None, "rollouts": rollouts}
+        return functools.partial(Engine, **self._arguments() | loaded | overrides)
+
+    def _arguments(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.name != "rules"}
 
 
-class _Number(click.ParamType):  # type: ignore[type-arg]
+class Number(click.ParamType):  # type: ignore[type-arg]
     name = "number"
 
     def __init__(self, kind: type[int] | type[float], least: float, most: float) -> None:
@@ -74,20 +89,23 @@ class _Rules(click.ParamType):  # type: ignore[type-arg]
 _Table = dict[str, tuple[Any, str | None, str]]
 _SEARCH: _Table = {
     "network": (click.STRING, "NAME|PATH", "A network file, or the name of a downloaded one.  [default: builtin]"),
+    "value-network": (click.STRING, "NAME|PATH", "Take values from this network, and only the policy from the other."),
     "preset": (click.Choice(PRESETS, case_sensitive=False), None, "The kind of search.  [default: zero]"),
     "rollouts": (click.STRING, "PATH", "For alphago and rave, a file from `train playout`.  [default: built in]"),
-    "ensemble": (_Number(int, 1, 1024), "N", "Search this many independent trees, and average their roots."),
-    "threads": (_Number(int, 1, 1024), "N", "Search threads.  [default: the cores available]"),
-    "visits": (_Number(int, 1, 2**31 - 1), "N", "Stop each search after this many visits."),
-    "seconds": (_Number(float, 0.001, 10**6), "S", "Stop each search after this long."),
-    "memory": (_Number(int, 1, 2**20), "MB", "The most that the search tree and the cache may take."),
+    "ensemble": (Number(int, 1, 1024), "N", "Search this many independent trees, and average their roots."),
+    "device": (click.Choice(DEVICES), None, "Where the network runs.  [default: cpu]"),
+    "cluster": (click.STRING, "local|ADDRESS", "Share the work with the workers of a Dask scheduler."),
+    "threads": (Number(int, 1, 1024), "N", "Search threads.  [default: the cores available]"),
+    "visits": (Number(int, 1, 2**31 - 1), "N", "Stop each search after this many visits."),
+    "seconds": (Number(float, 0.001, 10**6), "S", "Stop each search after this long."),
+    "memory": (Number(int, 1, 2**20), "MB", "The most that the search tree and the cache may take."),
     "rules": (_Rules(), "NAME", f"One of {', '.join(RULE_SETS)}."),
-    "seed": (_Number(int, 0, 2**63 - 1), "N", "With one thread and --visits, the same seed gives the same result."),
+    "seed": (Number(int, 0, 2**63 - 1), "N", "With one thread and --visits, the same seed gives the same result."),
 }
 _PLAY: _Table = {
     "no-resign": (click.BOOL, None, "Play every game to the end."),
     "ponder": (click.BOOL, None, "Think on the opponent's time."),
-    "lag": (_Number(float, 0, 600), "S", "Time allowed for each move to reach the clock.  [default: 0.1]"),
+    "lag": (Number(float, 0, 600), "S", "Time allowed for each move to reach the clock.  [default: 0.1]"),
     "name": (click.STRING, "TEXT", "The reply to GTP's `name`."),
     "report-version": (click.STRING, "TEXT", "The reply to GTP's `version`."),
     "log": (click.STRING, "FILE", "Append every command and reply to this file."),
@@ -100,7 +118,8 @@ def search_options(command: _Command) -> _Command:
     @functools.wraps(command)
     def collect(*args: Any, config: Mapping[str, float | str], assignments: Iterable[str], **values: Any) -> Any:
         settings = {**config, **_split(os.environ.get("GOENGINE_SET", "").split()), **_split(assignments)}
-        options = SearchOptions(**{name: values.pop(name) for name in _SEARCH}, settings=settings)
+        names = (name.replace("-", "_") for name in _SEARCH)
+        options = SearchOptions(**{name: values.pop(name) for name in names}, settings=settings)
         return command(*args, options=options, **values)
 
     with_config = click.option(
@@ -160,10 +179,10 @@ def _convert(path: Path, key: str, value: object, kind: Any) -> object:
     if kind is click.STRING and (not isinstance(value, str) or min(value, default=" ") < " "):
         raise GoError(f"{path}: {key} must be text in quotes; use single quotes if it has backslashes")
     text = str(value)
-    if key in ("network", "rollouts", "log"):
+    if key in ("network", "value-network", "rollouts", "log"):
         # A GUI chooses the working directory, so a relative path starts at the file. A network may also be a name.
         beside = path.parent / os.path.expanduser(text)
-        if key != "network" or os.path.isfile(beside) or Path(text).name != text:
+        if not key.endswith("network") or os.path.isfile(beside) or Path(text).name != text:
             return str(beside)
     try:
         return kind.convert(text, None, None)

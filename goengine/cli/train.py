@@ -1,6 +1,5 @@
 """`goengine train`."""
 
-import importlib.util
 import signal
 from collections.abc import Callable
 from pathlib import Path
@@ -9,13 +8,48 @@ from typing import TYPE_CHECKING, Any, Protocol
 import click
 
 from goengine.board.points import MAX_SIZE, MIN_SIZE
-from goengine.errors import GoError
+from goengine.cli.options import Number
+from goengine.extras import need_extra
+from goengine.jobs.executor import MAX_PLACES, available_cores
+from goengine.network.devices import DEVICES
 
 if TYPE_CHECKING:
     from goengine.training.run import Progress
 
-_MINUTES = click.FloatRange(0, 1e6, min_open=True)
 _Command = Callable[..., Any]
+_MINUTES, _SIZE = Number(float, 1e-6, 10**6), click.IntRange(MIN_SIZE, MAX_SIZE)
+_GAMES = "An .sgf, .sgfs or .sgfs.xz file, or a folder of them. Repeatable."
+
+# Every option of every method, by name. A command gives its own defaults.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "run": {"required": True, "type": click.Path(file_okay=False, path_type=Path), "help": "Start or resume here."},
+    "minutes": {"required": True, "type": _MINUTES, "help": "The time for the whole run, resumed or not."},
+    "games": {"required": True, "multiple": True, "type": click.Path(exists=True, path_type=Path), "help": _GAMES},
+    "teacher": {"required": True, "metavar": "NAME|PATH", "help": "The network to learn from."},
+    "start": {"metavar": "NAME|PATH", "help": "Begin with this network."},
+    "sizes": {"multiple": True, "type": _SIZE, "help": "Train on this size only. Repeatable."},
+    "size": {"type": _SIZE, "default": 9, "help": "The side of the board."},
+    "komi": {"type": Number(float, -700, 700), "help": "[default: the fair one for the size]"},
+    "blocks": {"type": click.IntRange(1, 64), "default": 4, "help": "Residual blocks of a new network."},
+    "channels": {"type": click.IntRange(16, 512), "default": 32, "help": "Its width; best a multiple of 16."},
+    "planes": {"default": "features", "help": "Its inputs: features, history, or planes with commas between."},
+    "visits": {"type": click.IntRange(2, 100_000), "default": 96, "help": "Visits of a search that is learned from."},
+    "round_games": {"type": click.IntRange(1, 10**6), "default": 160, "help": "Games of self-play in a round."},
+    "gate_games": {"type": click.IntRange(2, 10**6), "default": 40, "help": "Games of each match against the best."},
+    "max_games": {"type": click.IntRange(1), "default": 30_000, "help": "Games to read from each file."},
+    "batch": {"type": click.IntRange(16, 65536), "default": 48, "help": "19x19 samples a step; more on small boards."},
+    "reuse": {"type": Number(float, 0.1, 1000), "default": 4.0, "help": "Times that a position is trained on."},
+    "window": {"type": click.IntRange(100), "default": 200_000, "help": "The most positions that are kept."},
+    "validation": {"type": click.IntRange(1, 100_000), "default": 1000, "help": "Held-out cases to measure by."},
+    "seed": {"type": click.IntRange(0), "default": 0},
+    "stint": {"type": _MINUTES, "help": "Stop after this many minutes, to be resumed later."},
+    "threads": {"type": click.IntRange(1, MAX_PLACES), "help": "[default: the cores available]"},
+    "device": {"type": click.Choice(DEVICES), "default": "cpu", "help": "Where the networks run."},
+    "cluster": {"metavar": "local|ADDRESS", "help": "Run the jobs on the workers of a Dask scheduler."},
+}
+_FLAGS = {"start": "--from", "sizes": "--size"}
+_NETWORK = "run minutes start batch seed stint threads device cluster"
+_SHAPE, _WINDOW, _RECORDS = "blocks channels planes", "reuse window", "games sizes max_games validation"
 
 
 class _Training(Protocol):
@@ -24,85 +58,106 @@ class _Training(Protocol):
     def train(self, show: "Callable[[Progress], None]") -> None: ...
 
 
-def _run_options(command: _Command) -> _Command:
-    folder, source = click.Path(file_okay=False, path_type=Path), click.Path(exists=True, path_type=Path)
-    games = "An .sgf, .sgfs or .sgfs.xz file, or a folder of them. Repeatable."
-    for option in (
-        click.option("--seed", default=0, type=click.IntRange(0)),
-        click.option("--max-games", default=30_000, type=click.IntRange(1), help="Games to read from each file."),
-        click.option("--minutes", required=True, type=_MINUTES, help="The time for the whole run, resumed or not."),
-        click.option("--games", required=True, multiple=True, type=source, help=games),
-        click.option("--run", required=True, type=folder, help="Start or resume here."),
-    ):
-        command = option(command)
-    return command
-
-
-@click.group()
+@click.group(context_settings={"show_default": True})
 def train() -> None:
     """Train a network, or the rollout policy."""
 
 
-@train.command(context_settings={"show_default": True})
-@_run_options
-@click.option("--teacher", required=True, metavar="NAME|PATH", help="The network to learn from.")
-@click.option("--stint", type=_MINUTES, help="Stop after this many minutes, to be resumed later.")
-@click.option("--blocks", default=6, type=click.IntRange(1, 64), help="Residual blocks of the student.")
-@click.option("--channels", default=48, type=click.IntRange(16, 512), help="Its width; best a multiple of 16.")
-@click.option("--from", "start", metavar="NAME|PATH", help="Begin with this network instead of random weights.")
-@click.option(
-    "--size",
-    "sizes",
-    multiple=True,
-    type=click.IntRange(MIN_SIZE, MAX_SIZE),
-    help="Train on this size only. Repeatable.",
-)
-@click.option(
-    "--batch", default=128, type=click.IntRange(16, 65536), help="19x19 samples a step; more on small boards."
-)
-@click.option("--reuse", default=4.0, type=click.FloatRange(0.1, 1000), help="Times that a position is trained on.")
-@click.option("--window", default=200_000, type=click.IntRange(100), help="Positions kept, at up to 16 kB each.")
-@click.option("--validation", default=1000, type=click.IntRange(1, 100_000), help="Held-out positions to measure by.")
-@click.option("--threads", type=click.IntRange(1, 60), help="[default: the cores available]")
-@click.option("--device", default="cpu", type=click.Choice(["cpu", "cuda", "mps"]))
-def distill(threads: int | None, **options: Any) -> None:
+def _method(*names: str, **defaults: object) -> Callable[[_Command], click.Command]:
+    """Make a command of `train`, with the options that are named in some lists of words."""
+
+    def decorate(function: _Command) -> click.Command:
+        for name, form in reversed(_OPTIONS.items()):
+            if name in " ".join(names).split():
+                own: dict[str, Any] = {"default": defaults[name]} if name in defaults else {}
+                function = click.option(_FLAGS.get(name, f"--{name.replace('_', '-')}"), name, **form | own)(function)
+        return train.command()(function)
+
+    return decorate
+
+
+def _completed(options: dict[str, Any]) -> dict[str, Any]:
+    """Check that a network can be trained here, and fill in the defaults that depend on something."""
+    need_extra("train", "training")
+    from goengine.training.recipe import fair_komi
+
+    if options.get("komi", 0) is None:
+        options["komi"] = fair_komi(options["size"])
+    return options | {"threads": options["threads"] or min(available_cores(), MAX_PLACES)}
+
+
+@_method(_NETWORK, _SHAPE, _WINDOW, _RECORDS, "teacher", blocks=6, channels=48, batch=128)
+def distill(**options: Any) -> None:
     """Teach a small network to answer as a larger one does."""
-    if not all(importlib.util.find_spec(name) for name in ("torch", "threadpoolctl")):
-        raise GoError("training needs the extra `train`: in goengine's folder, run pip install '.[train]'")
-    from goengine.engine.engine import available_cores
-    from goengine.training.distill import Distillation, Recipe
+    options = _completed(options)
+    from goengine.training.distill import Distillation, DistillRecipe
 
-    recipe = Recipe(threads=threads or min(available_cores(), 60), **options)
-    line = (
-        "{labelled:,} positions, {trained:,} samples; "
-        "loss {loss:.3f}, the teacher's move {matches_teacher:.1%}, the record's {matches_record:.1%}"
-    )
-    _follow(lambda: Distillation(recipe), recipe.run, recipe.minutes, line)
+    line = "{labelled:,} positions, {trained:,} samples; loss {loss:.3f}, the teacher's move {matches_teacher:.1%}, "
+    _follow(lambda: Distillation(DistillRecipe(**options)), options, line + "the record's {matches_record:.1%}")
 
 
-@train.command(context_settings={"show_default": True})
-@_run_options
-@click.option("--validation", default=200, type=click.IntRange(1), help="Held-out games to measure by.")
+@_method(_NETWORK, _SHAPE, _WINDOW, _RECORDS, reuse=2.0)
+def supervised(**options: Any) -> None:
+    """Learn a policy network from the moves of game records."""
+    options = _completed(options)
+    from goengine.training.recipe import RecordsRecipe
+    from goengine.training.supervised import Supervision
+
+    line = "{labelled:,} positions; loss {loss:.3f}, predicts {matches_record:.1%} of held-out moves"
+    _follow(lambda: Supervision(RecordsRecipe(**options)), options, line)
+
+
+@_method(_NETWORK, "size komi", start="builtin", batch=256)
+def reinforce(**options: Any) -> None:
+    """Improve a policy network by playing its earlier versions."""
+    options = _completed(options)
+    from goengine.training.recipe import PlayRecipe
+    from goengine.training.reinforce import Reinforcement
+
+    line = "{games:,} games; scores {score:.1%} against the first policy, {elo:+.0f} Elo"
+    _follow(lambda: Reinforcement(PlayRecipe(**options)), options, line)
+
+
+@_method(_NETWORK, _WINDOW, "size komi validation", start="builtin")
+def value(**options: Any) -> None:
+    """Learn a value network from a policy's games against itself."""
+    options = _completed(options)
+    from goengine.training.value import ValueRecipe, ValueTraining
+
+    line = "{games:,} games; squared error on unseen games {value_error:.3f}, one rollout's {rollout_error:.3f}"
+    _follow(lambda: ValueTraining(ValueRecipe(**options)), options, line)
+
+
+@_method(_NETWORK, _SHAPE, _WINDOW, "size komi visits round_games gate_games", reuse=8.0, batch=32)
+def zero(**options: Any) -> None:
+    """Learn from nothing but self-play, as AlphaGo Zero did."""
+    options = _completed(options)
+    from goengine.training.zero import SelfPlayTraining, ZeroRecipe
+
+    line = "{games:,} games; loss {loss:.3f}; {gate_points:g} of {gate_games} against the best; {elo:+.0f} Elo"
+    _follow(lambda: SelfPlayTraining(ZeroRecipe(**options)), options, line)
+
+
+@_method("run minutes games max_games validation seed", validation=200)
 def playout(**options: Any) -> None:
     """Learn the rollout policy and the tree policy from games."""
     from goengine.training.playout import PlayoutTraining, Recipe
 
-    recipe = Recipe(**options)
     line = "{steps:,} games, {trained:,} moves; the rollout policy predicts {rollout_matches:.1%}, "
-    _follow(lambda: PlayoutTraining(recipe), recipe.run, recipe.minutes, line + "the tree policy {tree_matches:.1%}")
+    _follow(lambda: PlayoutTraining(Recipe(**options)), options, line + "the tree policy {tree_matches:.1%}")
 
 
-def _follow(open_run: Callable[[], _Training], folder: Path, minutes: float, line: str) -> None:
+def _follow(open_run: Callable[[], _Training], options: dict[str, Any], line: str) -> None:
     """Train, with a progress bar, and `line` filled in with each round's metrics."""
     from rich.console import Console
     from rich.progress import Progress as Bar
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it saves a checkpoint too
     console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
-    with console.status("Reading the games"):
+    with console.status("Preparing"):
         run = open_run()
     with Bar(console=console, transient=True, refresh_per_second=1, disable=not console.is_terminal) as bar:
-        task, shown = bar.add_task("Training", total=minutes * 60), len(run.progress.metrics)
+        task, shown = bar.add_task("Training", total=options["minutes"] * 60), len(run.progress.metrics)
 
         def show(progress: "Progress") -> None:
             nonlocal shown
@@ -112,4 +167,4 @@ def _follow(open_run: Callable[[], _Training], folder: Path, minutes: float, lin
             shown = len(progress.metrics)
 
         run.train(show)
-    click.echo(folder / "best.npz")
+    click.echo(options["run"] / "best.npz")

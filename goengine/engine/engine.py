@@ -1,12 +1,10 @@
 """The engine: given a game, it analyses the position, chooses a move, or counts the result."""
 
 import math
-import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +13,7 @@ from goengine.board.points import PASS, Colour, reading_order, to_vertex
 from goengine.board.position import LEGAL
 from goengine.board.rules import Scoring
 from goengine.board.scoring import Count, count
+from goengine.engine.assembly import assemble
 from goengine.engine.decision import Decision
 from goengine.engine.ending import choose_vertex, should_resign
 from goengine.engine.judge import SECONDS_A_POINT, judge, judge_by, prepare_judge
@@ -23,10 +22,13 @@ from goengine.engine.readiness import Stopped as Stopped
 from goengine.engine.reflex import reflex_decision
 from goengine.errors import GoError
 from goengine.features.inspect import planes_of
+from goengine.jobs.executor import available_cores
+from goengine.network.devices import DEVICES
+from goengine.network.layers import Network
+from goengine.playout.policies import Policies
 from goengine.search.analysis import Analysis, Avoid, RawEvaluation, barred_at_root
 from goengine.search.by_network import SYMMETRIES, NetworkEvaluator
-from goengine.search.ensemble import Ensemble
-from goengine.search.presets import load_weights, new_search
+from goengine.search.presets import load_weights
 from goengine.search.search import Limits
 from goengine.search.settings import PRESETS
 from goengine.timing.budget import Budget
@@ -38,10 +40,6 @@ MAX_THREADS = 1024
 _LATE = 0.3  # With this share of the board covered, it is time to get the judge ready.
 _JUDGE_MARGIN, _JUDGE_SHARE = 1.5, 0.2  # The judge is left this many times its need, but only this share of a move.
 _PONDER_SECONDS, _PONDER_FACTOR = 600, 10  # The most to ponder: this long, and this many times `visits`.
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _cover(game: Game) -> float:
@@ -63,7 +61,7 @@ class Engine:
 
     def __init__(
         self,
-        network: str | Path | None = None,
+        network: str | Path | Network | None = None,
         *,
         preset: str | None = None,
         threads: int | None = None,
@@ -73,8 +71,11 @@ class Engine:
         seed: int | None = None,
         settings: Mapping[str, float | str] | None = None,
         resign: bool = True,
-        rollouts: str | Path | None = None,
+        rollouts: str | Path | Policies | None = None,
         ensemble: int | None = None,
+        value_network: str | Path | None = None,
+        device: str | None = None,
+        cluster: str | None = None,
     ) -> None:
         """The arguments are the command line's search options; see docs/options.md. Raise GoError for a bad one."""
         self.preset = preset or "zero"
@@ -88,17 +89,12 @@ class Engine:
         _check_range("seed", seed, 0)
         self.threads, self.visits, self.seconds = threads or available_cores(), visits, seconds
         self._resign, tuned = resign, PRESETS[self.preset].changed(settings or {})
-        self._network, self.policies = load_weights(self.preset, network, rollouts)
-        size, trees = (memory or DEFAULT_MEMORY) << 20, ensemble or 1
-        new_member = partial(
-            new_search, self._network, self.policies, tuned, max(self.threads // trees, 1), size // trees
-        )
-        try:
-            members = [new_member(None if seed is None else seed + (index << 64)) for index in range(trees)]
-        except MemoryError:
-            raise GoError(f"cannot reserve {size >> 20} MB of memory") from None
-        self._search = Ensemble(members) if trees > 1 else members[0]
-        self._readiness = Readiness(self._search, self.preset)
+        if (device := device or "cpu") not in DEVICES:
+            raise GoError(f"unknown device {device!r}; choose from {', '.join(DEVICES)}")
+        self._network, self.policies = weights = load_weights(self.preset, network, value_network, rollouts)
+        size = (memory or DEFAULT_MEMORY) << 20
+        self._search = assemble(weights, tuned, self.threads, size, seed, ensemble, device, cluster)
+        self._readiness = Readiness(self._search, self.preset, device)
         self._expected: dict[tuple[Move | Setup, ...], Expectation] = {}  # by the history up to each last move
 
     @property
@@ -108,6 +104,11 @@ class Engine:
     @property
     def settings(self) -> dict[str, float]:
         return asdict(self._search.settings)
+
+    def change_settings(self, changes: Mapping[str, float | str]) -> None:
+        """Change parameters of the search, and forget the tree. Raise GoError for a bad one."""
+        self._search.settings = self._search.settings.changed(changes)
+        self.clear()
 
     def warm_up(self, wait: bool = True) -> None:
         """Compile the search now, instead of at its first use. This may run beside other calls, on another thread."""

@@ -29,8 +29,8 @@ def _wait_for(job: Future[None], until: float, should_stop: Callable[[], bool] |
 
 
 class Readiness:
-    def __init__(self, search: Search | Ensemble, preset: str) -> None:
-        self._search, self._preset, self._lock = search, preset, threading.Lock()
+    def __init__(self, search: Search | Ensemble, preset: str, device: str) -> None:
+        self._search, self._compile, self._lock = search, partial(compile_preset, preset, device), threading.Lock()
         self._compiled: Future[None] | None = None
         self._prepared: Future[None] | None = None
         self._size = (0, 0)
@@ -38,7 +38,7 @@ class Readiness:
     def compile(self) -> Future[None]:
         """Start compiling, unless that has been done. Any thread may call this."""
         with self._lock:
-            self._compiled = self._compiled or in_background(partial(compile_preset, self._preset))
+            self._compiled = self._compiled or in_background(self._compile)
             return self._compiled
 
     def wait(self, game: Game, deadline: float = math.inf, should_stop: Callable[[], bool] | None = None) -> None:

@@ -12,17 +12,18 @@ from goengine.search.search import Limits, Search
 from goengine.search.settings import PRESETS
 
 
-def _small_search(preset: str) -> Search:
+def _small_search(preset: str, device: str) -> Search:
     # Kernels depend on neither the weights nor the board, so the smallest of each will do.
     network = new_network(Design(blocks=1, channels=16)) if preset in WITH_NETWORK else None
-    return new_search(network, untrained_policies() if preset in WITH_ROLLOUTS else None, PRESETS[preset], 1, 0, 0)
+    policies = untrained_policies() if preset in WITH_ROLLOUTS else None
+    return new_search(network, policies, PRESETS[preset], 1, 0, 0, device)
 
 
-def compile_preset(preset: str) -> None:
+def compile_preset(preset: str, device: str = "cpu") -> None:
     """Compile, or load from the cache, every kernel that choosing a move needs."""
     game = Game(3)
     game.play(game.to_move, "A1")  # first, so that games soon leave the uncompiled board behind
-    search = _small_search(preset)
+    search = _small_search(preset, device)
     search.prepare(game.position())
     for _ in range(2):
         game.play(game.to_move, search.run(game, game.to_move, Limits(visits=200)).best.vertex)

@@ -13,7 +13,8 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 from goengine.errors import GoError
-from goengine.jobs.worker import Worker
+from goengine.jobs.parcels import Courier, Parcel, Shipment
+from goengine.jobs.worker import Place, Worker
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -25,44 +26,50 @@ class ProcessExecutor:
     """Runs jobs in up to `places` children, each started when it is first needed."""
 
     def __init__(self, places: int) -> None:
-        self._places = places
+        self.places = places
+        self._children: list[_Child] = []
 
     def run(self, worker: Worker[Job, Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
-        children: list[_Child] = []
+        children, parcel = self._children, Parcel(worker)
         try:
             for job in jobs:
-                if len(children) < self._places:
-                    children.append(_Child(worker))
-                next(child for child in children if not child.busy).give(job)
-                if sum(child.busy for child in children) == self._places:
+                if all(child.busy for child in children):
+                    children.append(_Child())
+                next(child for child in children if not child.busy).give(parcel, job)
+                if sum(child.busy for child in children) == self.places:
                     yield _next_result(children)
             while any(child.busy for child in children):
                 yield _next_result(children)
         finally:
-            for child in children:
-                child.jobs.close()
-                child.results.close()
-            deadline = time.monotonic() + _CLOSING_SECONDS
-            for child in children:
-                child.process.join(max(deadline - time.monotonic(), 0))
-                child.process.kill()
-                child.process.join()
+            if any(child.busy for child in children):
+                self.close()
+
+    def close(self) -> None:
+        children, self._children = self._children, []
+        for child in children:
+            child.jobs.close()
+            child.results.close()
+        deadline = time.monotonic() + _CLOSING_SECONDS
+        for child in children:
+            child.process.join(max(deadline - time.monotonic(), 0))
+            child.process.kill()
+            child.process.join()
 
 
 class _Child:
-    def __init__(self, worker: Worker[Any, Any]) -> None:
+    def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         their_jobs, self.jobs = context.Pipe(duplex=False)
         self.results, their_results = context.Pipe(duplex=False)
-        self.process = context.Process(target=_serve, args=(worker, their_jobs, their_results))
-        self.busy = False
+        self.process = context.Process(target=_serve, args=(their_jobs, their_results))
+        self.busy, self._courier = False, Courier()
         with their_jobs, their_results, _ctrl_c_ignored():
             self.process.start()
 
-    def give(self, job: object) -> None:
+    def give(self, worker: Parcel[Worker[Any, Any]], job: object) -> None:
         self.busy = True
         with suppress(OSError):  # `take` reports a dead child.
-            self.jobs.send(job)
+            self.jobs.send(self._courier.pack((worker, job)))
 
     def take(self) -> Any:
         try:
@@ -94,7 +101,7 @@ def _ctrl_c_ignored() -> Iterator[None]:
         signal.signal(signal.SIGINT, previous)
 
 
-def _serve(worker: Worker[Any, Any], jobs: Connection, results: Connection) -> None:
+def _serve(jobs: Connection, results: Connection) -> None:
     """A child's whole life. The end of its pipe of jobs tells it to stop."""
     inbox: queue.SimpleQueue[list[Any]] = queue.SimpleQueue()  # An empty list marks the end.
     interruptible = True
@@ -117,19 +124,19 @@ def _serve(worker: Worker[Any, Any], jobs: Connection, results: Connection) -> N
     # The terminal signals the parent too, which decides. Programs that a job starts would inherit SIG_IGN.
     for name in {"SIGINT", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], lambda *_: None)
-    with closing(worker), suppress(KeyboardInterrupt, BrokenPipeError):
+    with closing(Place()) as place, suppress(KeyboardInterrupt, BrokenPipeError):
         try:
             signal.signal(signal.SIGTERM, stop)
             threading.Thread(target=listen, daemon=True).start()
             while message := inbox.get():
-                results.send(_attempt(worker, message[0]))
+                results.send(_attempt(place, message[0]))
         finally:
             interruptible = False
 
 
-def _attempt(worker: Worker[Any, Any], job: object) -> tuple[object, Exception | None]:
+def _attempt(place: Place, shipment: Shipment) -> tuple[object, Exception | None]:
     try:
-        return worker(job), None
+        return place.serve(shipment), None
     except Exception as error:
         error.add_note(f"In a worker process:\n{traceback.format_exc()}")
         return None, error

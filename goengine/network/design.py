@@ -1,10 +1,12 @@
 """The shape of our own networks, and a new one with random weights."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
+from goengine.errors import GoError
+from goengine.features.planes import PLANES
 from goengine.features.scalars import SCALARS
 from goengine.network.layers import Activation, Convolution, Function, Layer, Network, Pooling
 
@@ -24,6 +26,20 @@ OWN_PLANES = (
     ),
     *("own_nakade", "enemy_nakade", "own_pass_alive", "enemy_pass_alive"),
 )
+# AlphaGo Zero's: the stones of the last eight positions. Komi, a scalar, tells whose turn it is.
+HISTORY_PLANES = (
+    *("on_board", "own_stones", "enemy_stones"),
+    *(f"{side}_stones_{age}_ago" for age in range(1, 8) for side in ("own", "enemy")),
+)
+_PLANE_SETS = {"features": OWN_PLANES, "history": HISTORY_PLANES}
+
+
+def planes_named(text: str) -> tuple[str, ...]:
+    """Read a list of planes and sets of planes, with commas between them."""
+    names = [plane for name in text.split(",") for plane in _PLANE_SETS.get(name.strip(), [name.strip()])]
+    if unknown := [name for name in names if name not in PLANES]:
+        raise GoError(f"unknown plane {unknown[0]!r}; give features, history, or names from docs/features.md")
+    return tuple(dict.fromkeys(names))
 
 
 @dataclass(frozen=True)
@@ -106,3 +122,13 @@ def new_network(design: Design, seed: int = 0, name: str = "untrained") -> Netwo
         total = build.convolve(f"{output}.sum", summary, 1, channels, 0.2, residual)
         build.activate(output, total, function=Function.IDENTITY)
     return Network(name, design.planes, design.scalars, tuple(build.layers), notes={"design": asdict(design)})
+
+
+def without_values(network: Network) -> Network:
+    """Make a new network call every position even. Untrained values would mislead a search, and make it resign."""
+    last = ("ownership", "outcome.sum", "score.sum", "score.board", "score.komi")
+    layers = (
+        replace(layer, weights=0 * layer.weights) if isinstance(layer, Convolution) and layer.name in last else layer
+        for layer in network.layers
+    )
+    return replace(network, layers=tuple(layers))

@@ -46,7 +46,7 @@ def can_cycle(position: Position) -> bool:
 
 
 @kernel
-def _read_outputs(runner: Runner, position: Position, verdicts: Array, grid: Array, temperature: float) -> None:
+def read_outputs(runner: Runner, position: Position, verdicts: Array, grid: Array, temperature: float) -> None:
     layout, memory, opinion = runner.program.layout, runner.memory, runner.opinion
     policy, area = opinion.policy, layout.width * layout.height
     policy[PASS] = memory[layout.pass_at.offset]
@@ -91,4 +91,4 @@ def infer(runner: Runner, position: Position, verdicts: Array, symmetry: int, te
     fill_grid(position.board.width, position.board.height, symmetry, grid)
     encode(position, verdicts, grid, runner.encoder, planes, scalars)
     forward(runner.program, planes, scalars, runner.memory)
-    _read_outputs(runner, position, verdicts, grid, temperature)
+    read_outputs(runner, position, verdicts, grid, temperature)

@@ -11,6 +11,7 @@ to move, are:
     ownership  image   channel 0: before a tanh
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeAlias
@@ -81,6 +82,9 @@ OUTPUTS = {
     "score": Shape(False, 3),
     "ownership": Shape(True, 1),
 }
+
+# A way to run a network: from planes and scalars to named tensors, with one position in each row.
+Backend: TypeAlias = Callable[[Array, Array], dict[str, Array]]
 
 
 def arrays_of(layer: Layer) -> dict[str, Array]:

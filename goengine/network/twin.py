@@ -1,23 +1,43 @@
 """The torch twin: the same layers as the CPU kernels run. It is their reference, and the model in training."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
 import torch
 from torch.nn import functional
 
 from goengine.errors import GoError
-from goengine.network.layers import Activation, Convolution, Function, Network, arrays_of
+from goengine.jit.kernel import Array
+from goengine.network.layers import OUTPUTS, Activation, Backend, Convolution, Function, Network, arrays_of
 
 _FUNCTIONS = {Function.IDENTITY: lambda x: x, Function.RELU: functional.relu, Function.MISH: functional.mish}
+_MAX_ROWS = 256  # in one call of a back end
 
 
 def find_device(name: str) -> torch.device:
-    """Return the device "cpu", "cuda" or "mps". Raise GoError if this machine or this build of torch lacks it."""
+    """Return one of DEVICES. Raise GoError if this machine or this build of torch lacks it."""
     present = {"cpu": lambda: True, "cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
-    if name not in present or not present[name]():
+    if not present.get(kind := name.removeprefix("torch-"), bool)():
         raise GoError(f"torch finds no {name} device here")
-    return torch.device(name)
+    return torch.device(kind)
+
+
+def on_device(network: Network, device: str, names: Collection[str] = tuple(OUTPUTS)) -> Backend:
+    """Return a back end that runs a network through torch, and gives the tensors with these names."""
+    twin = Twin(network, find_device(device))
+
+    @torch.inference_mode()
+    def run(planes: Array, scalars: Array) -> dict[str, Array]:
+        parts: dict[str, list[Array]] = {name: [] for name in names}
+        for start in range(0, len(planes), _MAX_ROWS):
+            tensors = twin(*(torch.from_numpy(x[start : start + _MAX_ROWS]).to(twin.device) for x in (planes, scalars)))
+            for name, arrays in parts.items():
+                arrays.append(tensors[name].cpu().numpy())
+        return {name: np.concatenate(arrays) for name, arrays in parts.items()}
+
+    return run
 
 
 class Twin:

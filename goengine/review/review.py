@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import Any
 
 from goengine.board.game import Game
 from goengine.board.points import Colour
@@ -121,6 +122,13 @@ class Review:
         """Return a player's name and rank, or else the colour."""
         name, rank = (self.record.info.get(key.format(colour.letter)) for key in ("P{}", "{}R"))
         return (name or colour.name.title()) + (f" {rank}" if rank else "")
+
+    def __getstate__(self) -> tuple[list[ReviewedMove], dict[str, Any]]:
+        """Have the last move pickled first, or the chain of replies would be followed as deep as the game is long."""
+        return self.moves[::-1], vars(self)
+
+    def __setstate__(self, state: tuple[list[ReviewedMove], dict[str, Any]]) -> None:
+        vars(self).update(state[1])
 
     def mistakes(self) -> list[ReviewedMove]:
         """Return the costly moves that the deeper search has confirmed, in the order of play."""

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,9 @@ from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.board.position import Position
 from goengine.search.analysis import Analysis, Avoid, Candidate
+from goengine.search.remote import RemoteSearch
 from goengine.search.search import Limits, Search
+from goengine.search.settings import Settings
 
 _FRESH_SHARE = 0.5  # The others report this much more often than the first, so that it finds their figures fresh.
 
@@ -22,12 +25,24 @@ _FRESH_SHARE = 0.5  # The others report this much more often than the first, so 
 class Ensemble:
     """It is used as a `Search` is. The first member watches the clock for all, and they share a limit on visits."""
 
-    def __init__(self, members: Sequence[Search]) -> None:
-        self._members, self.evaluator, self.settings = members, members[0].evaluator, members[0].settings
+    def __init__(self, members: Sequence[Search], remote: Sequence[RemoteSearch] = ()) -> None:
+        self._members, self._remote, self.evaluator = members, remote, members[0].evaluator
         self.evaluation_seconds = 0.0
 
+    @property
+    def settings(self) -> Settings:
+        return self._members[0].settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        for member in self._everyone():
+            member.settings = settings
+
+    def _everyone(self) -> list[Search | RemoteSearch]:
+        return [*self._members, *self._remote]
+
     def clear(self) -> None:
-        for member in self._members:
+        for member in self._everyone():
             member.clear()
 
     def prepare(self, position: Position) -> None:
@@ -44,34 +59,35 @@ class Ensemble:
         report: Callable[[Analysis], None] | None = None,
         interval: float = math.inf,
     ) -> Analysis:
-        (first, *others), ended = self._members, threading.Event()
-        shares = [
-            limits.visits and max(len(range(index, limits.visits, len(self._members))), 1)
-            for index in range(len(self._members))
-        ]
+        first, (_, *others), ended = self._members[0], self._everyone(), threading.Event()
+        count = 1 + len(others)
+        shares = [limits.visits and max(len(range(index, limits.visits, count)), 1) for index in range(count)]
         latest: dict[int, Analysis] = {}
 
         def should_stop() -> bool:
             return ended.is_set() or bool(limits.should_stop and limits.should_stop())
 
-        def follow(index: int) -> Analysis:
-            keep = (lambda analysis: latest.update({index: analysis})) if report else None
-            own = Limits(shares[index + 1], limits.until, should_stop)
-            latest[index] = others[index].run(game, colour, own, avoid, keep, interval * _FRESH_SHARE)
-            return latest[index]
+        def follow(index: int) -> None:
+            member, own = others[index], Limits(shares[index + 1], limits.until, should_stop)
+            keep = partial(latest.__setitem__, index)
+            if isinstance(member, RemoteSearch):
+                member.follow(game, colour, own, avoid, keep)
+            else:
+                keep(member.run(game, colour, own, avoid, keep if report else None, interval * _FRESH_SHARE))
 
-        def report_all(analysis: Analysis) -> None:
-            assert report
-            report(combine([analysis, *latest.copy().values()]))
+        def with_others(analysis: Analysis) -> Analysis:
+            return combine([analysis, *(each for _, each in sorted(latest.copy().items()))])
 
         with ThreadPoolExecutor(len(others)) as pool:
             running = [pool.submit(follow, index) for index in range(len(others))]
             try:
-                own = replace(limits, visits=shares[0])
-                leading = first.run(game, colour, own, avoid, report_all if report else None, interval)
+                report_all = (lambda analysis: report(with_others(analysis))) if report else None
+                leading = first.run(game, colour, replace(limits, visits=shares[0]), avoid, report_all, interval)
                 if shares[0] is None or leading.visits < shares[0]:
                     ended.set()
-                return combine([leading, *(each.result() for each in running)])
+                for each in running:
+                    each.result()
+                return with_others(leading)
             finally:
                 ended.set()
 

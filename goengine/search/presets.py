@@ -1,12 +1,16 @@
 """Which evaluator each preset has, and what that needs."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from goengine.errors import GoError
+from goengine.extras import need_extra
 from goengine.network.catalogue import BUILTIN, find_network
 from goengine.network.layers import Network
 from goengine.network.loading import load_network
+from goengine.network.splice import splice
 from goengine.playout.policies import BUILTIN_POLICIES, Policies, load_policies
+from goengine.search.by_batches import BatchEvaluator
 from goengine.search.by_mixture import MixtureEvaluator
 from goengine.search.by_network import NetworkEvaluator
 from goengine.search.by_playouts import PlayoutEvaluator
@@ -19,30 +23,58 @@ WITH_NETWORK, WITH_ROLLOUTS = ("zero", "alphago"), ("alphago", "rave")
 _CACHE_SHARE = 0.25
 
 
+class Weights(NamedTuple):
+    network: Network | None
+    policies: Policies | None
+
+
 def load_weights(
-    preset: str, network: str | Path | None, rollouts: str | Path | None
-) -> tuple[Network | None, Policies | None]:
+    preset: str,
+    network: str | Path | Network | None,
+    value_network: str | Path | None,
+    rollouts: str | Path | Policies | None,
+) -> Weights:
     """Load what a preset needs, from the files given or else the built-in ones."""
-    if network and preset not in WITH_NETWORK:
+    if (network or value_network) and preset not in WITH_NETWORK:
         raise GoError(f"preset {preset} takes no network")
     if rollouts and preset not in WITH_ROLLOUTS:
         raise GoError(f"preset {preset} takes no rollout policy")
-    return (
-        load_network(find_network(network or BUILTIN)) if preset in WITH_NETWORK else None,
-        load_policies(Path(rollouts or BUILTIN_POLICIES)) if preset in WITH_ROLLOUTS else None,
-    )
+    if not isinstance(network, Network):
+        network = load_network(find_network(network or BUILTIN)) if preset in WITH_NETWORK else None
+    if not isinstance(rollouts, Policies):
+        rollouts = load_policies(Path(rollouts or BUILTIN_POLICIES)) if preset in WITH_ROLLOUTS else None
+    if network and value_network:
+        network = splice(network, load_network(find_network(value_network)))
+    return Weights(network, rollouts)
 
 
 def new_search(
-    network: Network | None, policies: Policies | None, settings: Settings, threads: int, size: int, seed: int | None
+    network: Network | None,
+    policies: Policies | None,
+    settings: Settings,
+    threads: int,
+    size: int,
+    seed: int | None,
+    device: str = "cpu",
 ) -> Search:
     """Return the search that uses these weights. Its tree and cache take `size` bytes."""
     evaluator: Evaluator
-    if network and policies:
-        evaluator = MixtureEvaluator(network, policies)
-    elif network:
+    if network and not policies:
         cache_size = int(size * _CACHE_SHARE)
-        evaluator, size = NetworkEvaluator(network, cache_size), size - cache_size
+        evaluator, size = _network_evaluator(network, cache_size, device), size - cache_size
+    elif device != "cpu":
+        raise GoError(f"only preset zero can use the device {device}")
+    elif policies:
+        evaluator = MixtureEvaluator(network, policies) if network else RolloutEvaluator(policies)
     else:
-        evaluator = RolloutEvaluator(policies) if policies else PlayoutEvaluator()
+        evaluator = PlayoutEvaluator()
     return Search(evaluator, settings, threads, size, seed)
+
+
+def _network_evaluator(network: Network, cache_size: int, device: str) -> NetworkEvaluator:
+    if device == "cpu":
+        return NetworkEvaluator(network, cache_size)
+    need_extra("train", f"the device {device}")
+    from goengine.network.twin import on_device
+
+    return BatchEvaluator(network, cache_size, on_device(network, device))

@@ -11,6 +11,7 @@ import numpy as np
 from goengine.board.game import Game, Move
 from goengine.board.points import Colour
 from goengine.board.position import Position
+from goengine.jit.kernel import Array
 from goengine.jit.memory import new_record
 from goengine.jit.random import new_random
 from goengine.search.analysis import Analysis, Avoid, Race
@@ -21,6 +22,7 @@ from goengine.search.settings import Settings
 from goengine.search.tree import MAX_DEPTH, WORKER, new_tree
 
 _POLL_SECONDS = 0.01
+_BRIEF_SECONDS = 0.1  # A search that is surely shorter than this may ignore Ctrl-C until it ends.
 _CENTRE_SHARE = 0.8  # The dynamic score term is centred a little nearer to zero than the expected score.
 
 
@@ -37,13 +39,22 @@ class Limits:
 class Search:
     def __init__(self, evaluator: Evaluator, settings: Settings, threads: int, size: int, seed: int | None) -> None:
         """The tree takes at most `size` bytes."""
-        self.evaluator, self.settings, self._seed = evaluator, settings, seed
+        self.evaluator, self._seed = evaluator, seed
         self.tree = new_tree(size, evaluator.shape, threads)
-        self.tree.header.settings = settings.to_record()
+        self.settings = settings
         self._workers = [new_record(WORKER) for _ in range(threads)]
         self.evaluation_seconds = self._visit_seconds = 0.0
         self._kept = 0
         self.clear()
+
+    @property
+    def settings(self) -> Settings:
+        """After changing them, `clear` the search: its tree holds values that the old ones gave."""
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        self._settings, self.tree.header.settings = settings, settings.to_record()
 
     def clear(self) -> None:
         """Forget everything, and start the random numbers again."""
@@ -66,9 +77,15 @@ class Search:
         avoid: Sequence[Avoid] = (),
         report: Callable[[Analysis], None] | None = None,
         interval: float = math.inf,
+        noise: Callable[[Array], Array] | None = None,
     ) -> Analysis:
-        """Search for `colour`'s move, calling `report` every `interval` seconds."""
+        """Search for `colour`'s move, calling `report` every `interval` seconds.
+
+        With `noise`, it starts a new tree, and puts the root's priors through that function.
+        """
         header, root = self.tree.header, self.tree.nodes[0]
+        if noise or root["in_flight"]:  # Only an evaluator that failed leaves visits unfinished.
+            self._root = None
         changed = self._set_root(game, colour, tuple(avoid))
         loops = [self.evaluator.loop(self.tree, worker, index) for index, worker in enumerate(self._workers)]
 
@@ -83,8 +100,28 @@ class Search:
         if changed:
             header.score_centre = _CENTRE_SHARE * root["mean"]["score"]
             self.evaluator.rescale(self.tree)
+        if noise:
+            edges = self.tree.edges[root["first_edge"] :][: root["edge_count"]]
+            edges["prior"] = noise(edges["prior"])
+            edges[:] = edges[np.argsort(-edges["prior"], kind="stable")]
 
         header.visit_limit = min(limits.visits or 2**62, 2**62)
+        is_brief = (header.visit_limit - header.started) * self._visit_seconds < _BRIEF_SECONDS
+        if len(loops) == 1 and is_brief and limits == Limits(limits.visits) and not report:
+            loops[0]()  # Self-play's searches are so short that starting a thread would be felt.
+        if header.started < header.visit_limit:
+            self._watch(loops, limits, report, interval)
+        return summarise(self.tree, self._workers, self.settings)
+
+    def _watch(
+        self,
+        loops: Sequence[Callable[[], None]],
+        limits: Limits,
+        report: Callable[[Analysis], None] | None,
+        interval: float,
+    ) -> None:
+        """Run the threads, and stop them at the limits."""
+        header = self.tree.header
         next_report = time.monotonic() + interval
         with ThreadPoolExecutor(len(loops)) as pool:
             try:
@@ -104,7 +141,6 @@ class Search:
                         break
             finally:
                 header.stop = True
-        return summarise(self.tree, self._workers, self.settings)
 
     def _make_room_if_full(self) -> None:
         if self.tree.header.full:

@@ -8,7 +8,7 @@ from goengine.board.area import count_area
 from goengine.board.board import opponent
 from goengine.board.points import BLACK, PASS, POINTS
 from goengine.board.position import LEGAL, OCCUPIED, advance, fill_verdicts
-from goengine.jit.atomics import acquire, atomic_add, compare_and_set
+from goengine.jit.atomics import acquire, atomic_add, compare_and_set, release
 from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.memory import clear, copy
 from goengine.search.tree import MAX_DEPTH, MAX_MOVES, Tree
@@ -129,7 +129,13 @@ def _descend(tree: Tree, worker: Record, rule: int) -> bool:
                 return False
         index, worker.moves[depth] = acquire(edge, "child"), edge.move
         advance(position, edge.move, position.to_move)
-    return compare_and_set(tree.nodes[index], "claimed", 0, 1)
+    leaf = tree.nodes[index]
+    if not compare_and_set(leaf, "claimed", 0, 1):
+        return False
+    if acquire(leaf, "edge_count") and worker.depth < MAX_DEPTH:  # It was expanded between the look and the claim.
+        release(leaf, "claimed", 0)
+        return False
+    return True
 
 
 @kernel
@@ -150,6 +156,8 @@ def select(tree: Tree, worker: Record, rule: int) -> bool:
         atomic_add(header, "started", -1)
         for depth in range(worker.depth + 1):
             atomic_add(tree.nodes[worker.path[depth]], "in_flight", -1)
+        if worker.is_batched:  # What is in the way may be its own batch, which will not move until this returns.
+            break
     return False
 
 

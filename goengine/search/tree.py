@@ -63,7 +63,7 @@ HEADER = np.dtype(
         ("visit_limit", np.int64),
         ("stop", np.int64),
         ("full", np.int64),
-        ("threads", np.int64),
+        ("threads", np.int64),  # or, where leaves are batched, the most that all the threads hold
         ("score_centre", np.float64),  # where the dynamic score term is steepest
         ("settings", SETTINGS),
         ("root", POSITION),
@@ -90,6 +90,7 @@ WORKER = np.dtype(
     [
         ("random", RANDOM),
         ("position", POSITION),  # at the leaf
+        ("is_batched", np.int64),  # whether its thread has other visits in progress
         ("depth", np.int64),
         ("path", np.int64, MAX_DEPTH + 1),  # nodes, from the root to the leaf
         ("moves", np.int16, MAX_DEPTH),  # between them
@@ -117,10 +118,12 @@ class Shape(NamedTuple):
     edges_per_node: int  # roughly, for dividing up the memory
     has_shared: bool = False
     has_sources: bool = False
+    leaves: int = 1  # that one thread may hold at once
 
 
 def new_tree(size: int, shape: Shape, threads: int) -> Tree:
     """Return a tree of about `size` bytes. The system provides the memory only as it is used."""
+    threads *= shape.leaves
     node_size = NODE.itemsize + shape.has_sources * SOURCES.itemsize
     nodes = size // (node_size + shape.edges_per_node * (EDGE.itemsize + shape.has_shared * SHARED.itemsize))
     # There is always room for the root's children, and for what each thread adds before it sees that the tree is full.

@@ -2,22 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from goengine.errors import GoError
 from goengine.records.corpus import HELD_OUT, is_held_out, read_corpus, stated_sizes
-from goengine.training.labelling import Order
 
 # Each size's share of the labelling time. Sizes without records come from the student's own games.
 SIZE_SHARES = {19: 72, 13: 9, 9: 13, 5: 0.3, 6: 0.3, 7: 0.7, 8: 0.5, 10: 0.5, 11: 1, 15: 1, 17: 1, 21: 0.7}
 _POSITIONS_A_RECORD = 10  # at least
 
 
+@dataclass(frozen=True)
+class Order:
+    seed: int  # the run's
+    number: int
+    size: int
+    count: int
+    texts: list[bytes]  # records to start from
+
+
 class Games:
-    def __init__(self, sources: Sequence[Path], most: int, sizes: Sequence[int], seed: int) -> None:
-        """Read up to `most` games from each file. Without `sizes`, use the usual mix."""
+    def __init__(
+        self, sources: Sequence[Path], most: int, sizes: Sequence[int], seed: int, all_sizes: bool = True
+    ) -> None:
+        """Read up to `most` games from each file. Without `sizes`, use the usual mix.
+
+        With `all_sizes`, sizes that have no records are ordered too.
+        """
         self._seed = seed
         self._shares = {size: SIZE_SHARES.get(size, 1) for size in sizes or SIZE_SHARES}
         self._training: dict[int, list[bytes]] = defaultdict(list)
@@ -28,6 +42,8 @@ class Games:
         usable = [size for size in self._shares if held_out[size] and self._training[size]]
         if not usable:
             raise GoError(f"too few games of the wanted sizes: one in {HELD_OUT} is held out, and none was")
+        if not all_sizes:
+            self._shares = {size: share for size, share in self._shares.items() if self._training[size]}
         self.main_size = max(usable, key=self._shares.__getitem__)
         self.held_out = held_out[self.main_size]
         np.random.default_rng(seed).shuffle(self.held_out)
@@ -41,4 +57,4 @@ class Games:
         chosen = np.random.default_rng([self._seed, number, 1]).permutation(len(texts))[
             : count // _POSITIONS_A_RECORD + 1
         ]
-        return Order(number, size, count, [texts[index] for index in chosen])
+        return Order(self._seed, number, size, count, [texts[index] for index in chosen])

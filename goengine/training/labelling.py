@@ -1,41 +1,32 @@
-"""The job that makes new samples, on any core: find positions, encode them and, on a CPU, label them."""
+"""The jobs that turn records into samples, on any core."""
 
-from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from goengine.jobs.parcels import Parcel
 from goengine.network.layers import Network
-from goengine.training.positions import Explorer
+from goengine.training.examples import move_samples
+from goengine.training.games import Order
+from goengine.training.positions import Explorer, played_examples
 from goengine.training.samples import Samples
 from goengine.training.teacher import encode_examples, label, on_kernels
 
 
-@dataclass(frozen=True)
-class Order:
-    number: int  # seeds the job, with the run's seed
-    size: int
-    count: int
-    texts: list[bytes]  # records to start from
+def label_order(order: Order, student: Parcel[Network], teacher: Parcel[Network], here: bool) -> tuple[int, Samples]:
+    """Find positions and encode them. If they are not labelled `here`, a GPU will do it."""
+    with threadpool_limits(1):
+        explorer = Explorer(student.content, order.size, np.random.default_rng([order.seed, order.number]))
+        examples = list(islice(explorer.examples(order.texts), order.count))
+        samples = encode_examples(examples, student.content, teacher.content)
+        return order.number, label(
+            samples, teacher.content, on_kernels(teacher.content, order.size)
+        ) if here else samples
 
 
-@dataclass(frozen=True)
-class Labeller:
-    student: Network
-    teacher: Network  # with hints
-    seed: int
-    run_teacher: bool  # If not, a GPU will.
-
-    def __call__(self, order: Order) -> tuple[int, Samples]:
-        with threadpool_limits(1):
-            explorer = Explorer(self.student, order.size, np.random.default_rng([self.seed, order.number]))
-            samples = encode_examples(
-                list(islice(explorer.examples(order.texts), order.count)), self.student, self.teacher
-            )
-            return order.number, label(
-                samples, self.teacher, on_kernels(self.teacher, order.size)
-            ) if self.run_teacher else samples
-
-    def close(self) -> None:
-        """Nothing is held between jobs."""
+def read_order(order: Order, network: Parcel[Network]) -> tuple[int, Samples | None]:
+    """Encode positions as they were played, each with its move as the target."""
+    found = played_examples(order.texts, order.size, np.random.default_rng([order.seed, order.number]))
+    examples = list(islice(found, order.count))
+    return order.number, move_samples(examples, network.content) if examples else None

@@ -1,6 +1,7 @@
 """One step of learning: the gradient of the loss on a batch, by our kernels on a CPU or by torch elsewhere."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -11,18 +12,18 @@ from goengine.jit.kernel import Array
 from goengine.network.gradients import Plan, Tape, has_backward_kernels
 from goengine.network.layers import OUTPUTS, Layer
 from goengine.network.twin import Twin
-from goengine.training.losses import losses, policy_logits, total_loss
+from goengine.training.losses import LOSSES, MEASURES, Lesson
 from goengine.training.optimiser import Optimiser
 from goengine.training.samples import Samples, board_size, rows, sample_count
 
-_READ = (*OUTPUTS, "hint")
 _TAPE_POINTS = 8 * 361  # A thread takes about this many points at once, so that their tensors stay in the cache.
 _MEASURE_BATCH = 64
 
 
 class Learner:
-    def __init__(self, twin: Twin, threads: int, use_kernels: bool = True) -> None:
-        self.twin, self.optimiser = twin, Optimiser(twin)
+    def __init__(self, twin: Twin, weights: Mapping[str, float], threads: int, use_kernels: bool = True) -> None:
+        """`weights` names the `LOSSES` to learn from."""
+        self.twin, self.optimiser, self._weights = twin, Optimiser(twin), weights
         self._threads, self._pool = threads, ThreadPoolExecutor(threads)
         self._use_kernels = use_kernels and twin.device.type == "cpu" and has_backward_kernels(twin.network)
         self._plans: dict[int, tuple[Plan, list[Tape]]] = {}
@@ -47,35 +48,30 @@ class Learner:
         if self._use_kernels:
             return self._by_kernels(batch)
         for parameter in self.twin.named_parameters().values():
-            parameter.grad = None
+            parameter.grad = torch.zeros_like(parameter)  # A loss need not reach them all.
         targets = self._tensors(batch)
         loss = self._loss(self.twin(targets["planes"], targets["scalars"]), targets) / sample_count(batch)
         loss.backward()
         return loss.item()
 
     @torch.no_grad()
-    def measure(self, samples: Samples) -> dict[str, float]:
-        """Return the mean of each loss, and how often the first choice is the teacher's and the record's."""
+    def measure(self, samples: Samples, measures: Iterable[str] = ()) -> dict[str, float]:
+        """Return the mean of each loss, of their weighted sum "loss", and of some `MEASURES`."""
+        functions = {name: LOSSES[name] for name in self._weights} | {name: MEASURES[name] for name in measures}
         sums: Counter[str] = Counter()
         for start in range(0, sample_count(samples), _MEASURE_BATCH):
             targets = self._tensors(rows(samples, slice(start, start + _MEASURE_BATCH)))
-            outputs = self.twin(targets["planes"], targets["scalars"])
-            parts = losses(outputs, targets, self.twin.network.score_scales)
-            choice = policy_logits(outputs, targets)[:, :-1].argmax(1)
-            parts["loss"] = total_loss(parts)
-            parts["matches_teacher"] = (choice == targets["policy"].flatten(1).argmax(1)).sum()
-            parts["matches_record"] = targets["played"].flatten(1).gather(1, choice[:, None]).sum()
-            parts["lead_error"] = (
-                (outputs["score"][:, 2] * self.twin.network.score_scales[2] - targets["score"][:, 2]).abs().sum()
-            )
-            sums.update({name: part.item() for name, part in parts.items()})
-        return {name: total / sample_count(samples) for name, total in sums.items()}
+            lesson = Lesson(self.twin(targets["planes"], targets["scalars"]), targets, self.twin.network.score_scales)
+            sums.update({name: function(lesson).item() for name, function in functions.items()})
+        means = {name: total / sample_count(samples) for name, total in sums.items()}
+        return {"loss": sum(weight * means[name] for name, weight in self._weights.items())} | means
 
     def _tensors(self, samples: Samples) -> dict[str, torch.Tensor]:
         return {name: torch.from_numpy(array).to(self.twin.device) for name, array in samples.items()}
 
     def _loss(self, outputs: dict[str, torch.Tensor], targets: dict[str, torch.Tensor]) -> torch.Tensor:
-        return total_loss(losses(outputs, targets, self.twin.network.score_scales))
+        lesson = Lesson(outputs, targets, self.twin.network.score_scales)
+        return torch.stack([weight * LOSSES[name](lesson) for name, weight in self._weights.items()]).sum()
 
     def _live_layers(self) -> list[Layer]:
         parameters = self.twin.parameters
@@ -88,7 +84,7 @@ class Learner:
         size, count = board_size(batch), sample_count(batch)
         each = max(_TAPE_POINTS // size**2, 1)
         if size not in self._plans:
-            plan = Plan(self.twin.network, size, _READ)
+            plan = Plan(self.twin.network, size, [*OUTPUTS, *self._weights.keys() & {"hint"}])
             self._plans[size] = plan, [Tape(plan, each) for _ in range(self._threads)]
         plan, tapes = self._plans[size]
         plan.load(self._live_layers())
@@ -101,7 +97,7 @@ class Learner:
                 values = tape.forward(part["planes"], part["scalars"])
                 outputs = {name: torch.from_numpy(value.copy()).requires_grad_() for name, value in values.items()}
                 part_loss = self._loss(outputs, self._tensors(part)) / count
-                gradients = torch.autograd.grad(part_loss, list(outputs.values()))
+                gradients = torch.autograd.grad(part_loss, list(outputs.values()), materialize_grads=True)
                 tape.backward({name: gradient.numpy() for name, gradient in zip(outputs, gradients, strict=True)})
                 loss += part_loss.item()
             return loss

@@ -1,53 +1,107 @@
-"""How far a network's outputs are from its targets."""
+"""How far a network's outputs are from its targets. Each function sums over a batch; a method names those it uses."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import torch
 from torch.nn import functional
 
 from goengine.training.samples import HINT_SCALE
 
-WEIGHTS = {"policy": 1.0, "soft_policy": 2.0, "outcome": 2.0, "score": 1.0, "ownership": 8.0, "hint": 3.0}
-_SOFT_TEMPERATURE = 2.0  # A flatter copy of the policy teaches the order of the unlikely moves, which search needs.
+_SOFT_TEMPERATURE = 2.0
 _SCORE_UNIT = 10.0  # points
 _SCORE_KNEE = 0.3  # in those units; beyond it an error costs in proportion, not as its square
+_DEVIATIONS_A_MISS = 1.4  # A normal distribution's deviation is about this many times its typical error.
 _NEVER = -1e4
+
+
+class Lesson(NamedTuple):
+    outputs: Mapping[str, torch.Tensor]
+    targets: Mapping[str, torch.Tensor]
+    score_scales: tuple[float, ...]
+
+    def logits(self) -> torch.Tensor:
+        """Return [batch, points and then the pass], with moves that are not legal ruled out."""
+        board = self.outputs["policy"][..., 0].masked_fill(self.targets["policy"] < 0, _NEVER)
+        return torch.cat([board.flatten(1), self.outputs["pass"][:, :1]], 1)
+
+    def chances(self) -> torch.Tensor:
+        """Return the target of the logits."""
+        return torch.cat([self.targets["policy"].flatten(1), self.targets["pass"][:, None]], 1).float().clamp(min=0)
+
+    def score(self) -> torch.Tensor:
+        """Return the mean margin, its deviation and the lead, in points."""
+        mean, deviation, lead = self.outputs["score"][:, :3].unbind(1)
+        return torch.stack([mean, functional.softplus(deviation), lead], 1) * mean.new_tensor(self.score_scales)
 
 
 def _divergence(logits: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
     return functional.kl_div(logits.log_softmax(1), target, reduction="sum")
 
 
-def policy_logits(outputs: Mapping[str, torch.Tensor], targets: Mapping[str, torch.Tensor]) -> torch.Tensor:
-    """Return [batch, points and then the pass], with moves that are not legal ruled out."""
-    board = outputs["policy"][..., 0].masked_fill(targets["policy"] < 0, _NEVER)
-    return torch.cat([board.flatten(1), outputs["pass"][:, :1]], 1)
+def _score_error(score: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
+    errors = functional.smooth_l1_loss(score / _SCORE_UNIT, target / _SCORE_UNIT, reduction="none", beta=_SCORE_KNEE)
+    return (errors @ score.new_tensor([0.25, 0.15, 0.35])).sum()
 
 
-def losses(
-    outputs: Mapping[str, torch.Tensor], targets: Mapping[str, torch.Tensor], score_scales: tuple[float, ...]
-) -> dict[str, torch.Tensor]:
-    """Return each loss, summed over the batch. A perfect prediction costs about nothing."""
-    logits, area = policy_logits(outputs, targets), targets["policy"][0].numel()
-    policy = torch.cat([targets["policy"].flatten(1), targets["pass"][:, None]], 1).float().clamp(min=0)
-    soft = functional.normalize(policy ** (1 / _SOFT_TEMPERATURE), p=1)
-    mean, deviation, lead = outputs["score"][:, :3].unbind(1)
-    score = torch.stack([mean, functional.softplus(deviation), lead], 1) * mean.new_tensor(score_scales)
-    score_error = functional.smooth_l1_loss(
-        score / _SCORE_UNIT, targets["score"] / _SCORE_UNIT, reduction="none", beta=_SCORE_KNEE
-    )
-    owned = (1 + targets["ownership"] / 127) / 2
-    ownership = functional.binary_cross_entropy_with_logits(2 * outputs["ownership"][..., 0], owned, reduction="sum")
-    return {
-        "policy": _divergence(logits, policy),
-        "soft_policy": _divergence(logits / _SOFT_TEMPERATURE, soft),
-        "outcome": _divergence(outputs["outcome"][:, :3], targets["outcome"]),
-        "score": (score_error @ mean.new_tensor([0.25, 0.15, 0.35])).sum(),
-        "ownership": (ownership - functional.binary_cross_entropy(owned, owned, reduction="sum")) / area,
-        "hint": functional.mse_loss(outputs["hint"], targets["hint"] / HINT_SCALE, reduction="sum")
-        / targets["hint"][0].numel(),
-    }
+def _soft_policy(lesson: Lesson) -> torch.Tensor:
+    """A flatter copy of the policy teaches the order of the unlikely moves, which search needs."""
+    soft = functional.normalize(lesson.chances() ** (1 / _SOFT_TEMPERATURE), p=1)
+    return _divergence(lesson.logits() / _SOFT_TEMPERATURE, soft)
 
 
-def total_loss(parts: Mapping[str, torch.Tensor]) -> torch.Tensor:
-    return torch.stack([WEIGHTS[name] * part for name, part in parts.items()]).sum()
+def _policy_gradient(lesson: Lesson) -> torch.Tensor:
+    """REINFORCE: make a move likelier if its game went better than usual, and less likely if worse."""
+    played = (lesson.logits().log_softmax(1) * lesson.chances()).sum(1)
+    return -(played * (lesson.targets["reward"] - lesson.targets["baseline"])).sum()
+
+
+def _margin(lesson: Lesson) -> torch.Tensor:
+    """One game gives no deviation, so that is learned from how far the network's own guess was off."""
+    score, margin = lesson.score(), lesson.targets["margin"]
+    miss = (margin - score[:, 0].detach()).abs()
+    return _score_error(score, torch.stack([margin, _DEVIATIONS_A_MISS * miss, margin], 1))
+
+
+def _ownership(lesson: Lesson) -> torch.Tensor:
+    owned, logits = (1 + lesson.targets["ownership"] / 127) / 2, 2 * lesson.outputs["ownership"][..., 0]
+    least = functional.binary_cross_entropy(owned, owned, reduction="sum")
+    return (functional.binary_cross_entropy_with_logits(logits, owned, reduction="sum") - least) / owned[0].numel()
+
+
+def _hint(lesson: Lesson) -> torch.Tensor:
+    wanted = lesson.targets["hint"] / HINT_SCALE
+    return functional.mse_loss(lesson.outputs["hint"], wanted, reduction="sum") / wanted[0].numel()
+
+
+def _first_choice(lesson: Lesson) -> torch.Tensor:
+    return lesson.logits()[:, :-1].argmax(1)
+
+
+def _value(chances: torch.Tensor) -> torch.Tensor:
+    return chances[:, 0] - chances[:, 1]
+
+
+def _value_error(lesson: Lesson, guess: torch.Tensor) -> torch.Tensor:
+    return (guess - _value(lesson.targets["outcome"])).square().sum()
+
+
+LOSSES: dict[str, Callable[[Lesson], torch.Tensor]] = {
+    "policy": lambda it: _divergence(it.logits(), it.chances()),
+    "soft_policy": _soft_policy,
+    "policy_gradient": _policy_gradient,
+    "outcome": lambda it: _divergence(it.outputs["outcome"][:, :3], it.targets["outcome"]),
+    "score": lambda it: _score_error(it.score(), it.targets["score"]),
+    "margin": _margin,
+    "ownership": _ownership,
+    "hint": _hint,
+}
+
+# These are reported, and not learned from.
+MEASURES: dict[str, Callable[[Lesson], torch.Tensor]] = {
+    "matches_teacher": lambda it: (_first_choice(it) == it.targets["policy"].flatten(1).argmax(1)).sum(),
+    "matches_record": lambda it: it.targets["played"].flatten(1).gather(1, _first_choice(it)[:, None]).sum(),
+    "lead_error": lambda it: (it.score()[:, 2] - it.targets["score"][:, 2]).abs().sum(),
+    "value_error": lambda it: _value_error(it, _value(it.outputs["outcome"][:, :2].softmax(1))),
+    "rollout_error": lambda it: _value_error(it, it.targets["rollout"]),
+}

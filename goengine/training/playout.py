@@ -95,6 +95,10 @@ class PlayoutTraining:
 
     def train(self, show: Callable[[Progress], None]) -> None:
         """Go on until the time is spent. `show` is called often."""
+        with self._run.alone():
+            self._train(show)
+
+    def _train(self, show: Callable[[Progress], None]) -> None:
         progress, end, replayer = self.progress, self._recipe.minutes * 60, Replayer(self._initial)
         tallies = np.zeros(len(_NAMES), TALLY)
         replayer.study(self._games[0], *self._pupils, 0, tallies)  # This compiles, off the clock.

@@ -5,21 +5,21 @@ So the student also plays on from them, and is then shown what the teacher makes
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from goengine.board.game import Game
 from goengine.board.handicap import free_handicap
-from goengine.board.points import PASS, POINTS, Colour, to_vertex
-from goengine.board.position import LEGAL, Position, fill_verdicts
+from goengine.board.points import PASS, Colour, to_vertex
+from goengine.board.position import LEGAL
 from goengine.board.rules import RULE_SETS, Rules
 from goengine.errors import GoError
-from goengine.jit.kernel import Array, Record
+from goengine.jit.kernel import Record
 from goengine.network.inference import infer, new_runner
 from goengine.network.layers import Network
 from goengine.network.program import build_program
 from goengine.records.reading import parse_records
+from goengine.training.examples import Example, new_example
 
 _RULES = {
     "chinese-kgs": 8,
@@ -32,6 +32,7 @@ _RULES = {
     "stone-scoring": 0.5,
 }
 _FROM_RECORD = 10  # positions taken from each record
+_PLAYED_FROM_RECORD = 40  # and where no teacher has to label them, so that reading is what they cost
 _DETOURS, _DETOUR_LENGTH = 3, 10  # short lines that the student plays from a record, and their most moves
 _PLAYED_OUT = 0.2  # the share of records that the student finishes
 _FROM_OWN_PLAY = 16  # positions taken from such an ending, or from a game of the student's own
@@ -40,20 +41,12 @@ _BALANCED = 0.4  # the share of positions whose komi is moved until the student 
 _ODD_KOMI = 0.15  # and the share whose komi is moved at random
 
 
-class Example(NamedTuple):
-    position: Position
-    verdicts: Array
-    played: int = PASS  # the record's next move, if there is one
-
-
 def _example(game: Game, played: int = PASS) -> Example:
-    example = Example(game.position(), np.zeros(POINTS, np.uint8), played)
-    fill_verdicts(example.position, example.verdicts)
-    return example
+    return new_example(game.position(), played)
 
 
-def recorded(text: bytes, size: int, count: int, random: np.random.Generator) -> Iterator[tuple[Game, int]]:
-    """Yield a record's game at `count` random moves, each with its next move, and then at its end.
+def recorded(text: bytes, size: int, count: int, random: np.random.Generator) -> Iterator[tuple[Game, int | None]]:
+    """Yield a record's game at `count` random moves, each with its next move, and then at its end, with None.
 
     A record that is damaged, or of another size, yields what it can.
     """
@@ -63,20 +56,25 @@ def recorded(text: bytes, size: int, count: int, random: np.random.Generator) ->
             wanted = set(random.permutation(len(record.moves))[:count].tolist())
             for turn, game in enumerate(record.replay()):
                 if turn == len(record.moves):
-                    yield game.copy(), PASS
+                    yield game.copy(), None
                 elif turn in wanted and game.to_move == record.moves[turn].colour:
                     yield game.copy(), game.point(record.moves[turn].vertex)
     except GoError:
         return
 
 
+def played_examples(
+    texts: Sequence[bytes], size: int, random: np.random.Generator, each: int = _PLAYED_FROM_RECORD
+) -> Iterator[Example]:
+    """Yield positions exactly as they were played, with their moves."""
+    for text in texts:
+        yield from (_example(game, move) for game, move in recorded(text, size, each, random) if move is not None)
+
+
 def plain_examples(texts: Sequence[bytes], size: int, count: int, random: np.random.Generator) -> list[Example]:
-    """Return up to `count` positions exactly as they were played, to measure a network by."""
+    """Return up to `count` positions as they were played, but not before a pass, to measure a network by."""
     each = -(-count // max(len(texts), 1))
-    found = (
-        _example(game, move) for text in texts for game, move in recorded(text, size, each, random) if move != PASS
-    )
-    return list(found)[:count]
+    return [example for example in played_examples(texts, size, random, each) if example.played != PASS][:count]
 
 
 class Explorer:
@@ -93,7 +91,7 @@ class Explorer:
             found = list(recorded(text, self._size, _FROM_RECORD, random))
             for index, (game, move) in enumerate(found):
                 game.rules = self._some_rules()
-                yield self._with_some_komi(_example(game, move))
+                yield self._with_some_komi(_example(game, PASS if move is None else move))
                 if index == len(found) - 1 and random.random() < _PLAYED_OUT:
                     yield from self._play_out(game)
                 elif random.random() < _DETOURS / _FROM_RECORD:

@@ -2,16 +2,19 @@
 
 run.json        the format's version, and the settings that cannot change
 initial.npz     the weights that the run began with
-best.npz        the best so far, by the loss on games that it was not trained on
+best.npz        the best so far
 checkpoint.npz  the weights, the optimiser's state and the progress
 metrics.jsonl   one line of measurements for each round
+plot.png        a picture of them
 data/           the replay window, if the method has one
 """
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,7 @@ from goengine.archives import save_arrays
 from goengine.errors import GoError
 from goengine.files import write_atomically
 from goengine.jit.kernel import Array
+from goengine.locks import locked
 from goengine.training.samples import load_arrays
 
 FORMAT_VERSION = 1
@@ -29,17 +33,19 @@ FORMAT_VERSION = 1
 @dataclass
 class Progress:
     seconds: float = 0.0
-    orders: int = 0  # labelling jobs handed out
+    orders: int = 0  # jobs handed out
+    games: int = 0  # played to learn from
     labelled: int = 0
     steps: int = 0
     trained: int = 0  # samples, counting repeats
+    lowest: list[float] = field(default_factory=list)  # see `resignation.py`
     metrics: list[dict[str, float]] = field(default_factory=list)
 
     def is_best(self, measured: dict[str, float]) -> bool:
         return measured["loss"] < min((line["loss"] for line in self.metrics), default=math.inf)
 
     def note(self, measured: dict[str, float]) -> None:
-        counts = {key: getattr(self, key) for key in ("seconds", "labelled", "steps", "trained")}
+        counts = {key: getattr(self, key) for key in ("seconds", "games", "labelled", "steps", "trained")}
         self.metrics.append({key: round(value, 4) for key, value in (counts | measured).items()})
 
 
@@ -61,8 +67,14 @@ class Run:
         for key, value in wanted.items():
             if stored.get(key) != value:
                 raise GoError(f"{folder} was started with {key} {stored.get(key)!r}, not {value!r}")
-        for leftover in folder.rglob(".*.partial"):
-            leftover.unlink()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keep other runs out of the folder, and clear away what a killed one left."""
+        with locked(self.folder, "training"):
+            for leftover in self.folder.rglob(".*.partial"):
+                leftover.unlink()
+            yield
 
     def save(self, arrays: dict[str, Array], progress: Progress) -> None:
         text = json.dumps(asdict(progress)).encode()
@@ -70,6 +82,10 @@ class Run:
         write_atomically(
             self.folder / "metrics.jsonl", "".join(f"{json.dumps(line)}\n" for line in progress.metrics).encode()
         )
+        if progress.metrics and find_spec("matplotlib"):  # `train playout` needs no extra.
+            from goengine.training.plot import plot
+
+            write_atomically(self.folder / "plot.png", plot(progress.metrics))
 
     def restore(self, load: Callable[[dict[str, Array]], None]) -> Progress:
         """Give `load` the arrays of the last checkpoint, if there is one."""

@@ -17,9 +17,12 @@ from goengine.jit.kernel import Array
 #   pass       float16
 #   outcome    float32 [3]       the chances of a win, a loss and no result
 #   score      float32 [3]       the mean margin, its deviation and the lead, in points
+#   margin     float32           by which the game was won, where no teacher gives a score
 #   ownership  int8 [y, x]       in 127ths
 #   hint       int8 [y, x, n]    a digest of the teacher's trunk, in units of 1 / HINT_SCALE
 #   played     int8 [y, x]       1 on the move that the record goes on with, if it does
+#   reward, baseline, rollout    float32 from -1 to 1; see `policy_games.py`
+# A method stores only those that it needs.
 Samples: TypeAlias = dict[str, Array]
 
 HINT_SCALE = 16

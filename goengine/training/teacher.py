@@ -1,42 +1,29 @@
 """Labelling positions with a teacher network's policy, value, score and ownership, and with a digest of its trunk."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
-from goengine.board.points import reading_order
 from goengine.board.position import LEGAL
 from goengine.errors import GoError
-from goengine.features.encoder import encode, new_encoder
 from goengine.jit.kernel import Array
 from goengine.network.forward import forward
 from goengine.network.inference import can_cycle
-from goengine.network.layers import OUTPUTS, Activation, Convolution, Function, Network
+from goengine.network.layers import OUTPUTS, Activation, Backend, Convolution, Function, Network
 from goengine.network.program import build_program, new_memory, tensor_view
-from goengine.training.positions import Example
+from goengine.training.examples import Example, grid_of, inputs
 from goengine.training.samples import HINT_SCALE, Samples, board_size, rows, sample_count, turned
 
 HINTS = 32  # channels of the digest
 
-# From planes and scalars to the outputs, and "hint", with one position in each row.
-Backend: TypeAlias = Callable[[Array, Array], dict[str, Array]]
-
 
 def encode_examples(examples: Sequence[Example], student: Network, teacher: Network) -> Samples:
     """Return samples without targets, but with what `label` needs to add them."""
-    count, size = len(examples), int(examples[0].position.board.width)
-    grid = np.array(reading_order(size, size))
-    samples: Samples = {}
-    for prefix, network in (("", student), ("teacher_", teacher)):
-        encoder = new_encoder(network.planes, network.scalars)
-        planes, scalars = np.zeros((count, size * size), np.int64), np.zeros((count, len(network.scalars)), np.float32)
-        for index, example in enumerate(examples):
-            encode(example.position, example.verdicts, grid, encoder, planes[index], scalars[index])
-        samples |= {f"{prefix}planes": planes.reshape(-1, size, size), f"{prefix}scalars": scalars}
-    samples["legal"] = np.array([example.verdicts[grid] == LEGAL for example in examples])
-    samples["played"] = np.array([grid == example.played for example in examples], np.int8).reshape(-1, size, size)
+    grid, samples = grid_of(examples), inputs(examples, student)
+    samples |= {f"teacher_{name}": array for name, array in inputs(examples, teacher).items()}
+    samples["legal"] = np.array([example.verdicts[grid.ravel()] == LEGAL for example in examples])
+    samples["played"] = np.array([grid == example.played for example in examples], np.int8)
     samples["can_cycle"] = np.array([can_cycle(example.position) for example in examples])
     return samples
 
@@ -90,12 +77,12 @@ def with_hints(teacher: Network, samples: Samples) -> Network:
     if "trunk" not in teacher.shapes:
         raise GoError("the teacher has no layer named 'trunk'")
     run, channels = on_kernels(teacher, board_size(samples), ["trunk"]), teacher.shapes["trunk"].channels
-    inputs = {"planes": samples["teacher_planes"], "scalars": samples["teacher_scalars"]}
+    seen = {"planes": samples["teacher_planes"], "scalars": samples["teacher_scalars"]}
 
     def trunks(symmetries: Sequence[int]) -> Iterator[Array]:
-        for index in range(sample_count(inputs)):
+        for index in range(sample_count(seen)):
             symmetry = symmetries[index % len(symmetries)]
-            trunk = run(*turned(rows(inputs, slice(index, index + 1)), symmetry).values())["trunk"]
+            trunk = run(*turned(rows(seen, slice(index, index + 1)), symmetry).values())["trunk"]
             back = {5: 6, 6: 5}.get(symmetry, symmetry)  # Only the quarter turns do not undo themselves.
             yield turned({"hint": trunk}, back)["hint"].reshape(-1, channels)
 

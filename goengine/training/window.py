@@ -13,8 +13,7 @@ _PIECES = 16  # A batch is drawn in this many pieces, each from one file and und
 class Window:
     def __init__(self, folder: Path, capacity: int) -> None:
         """Open a folder, and keep its newest `capacity` samples or a few more."""
-        self._folder, self._capacity = folder, capacity
-        folder.mkdir(exist_ok=True)
+        self._folder, self.capacity = folder, capacity
         self._shards = {path: load_arrays(path) for path in sorted(folder.glob("[0-9]*.npz"))}
 
     def __len__(self) -> int:
@@ -22,9 +21,10 @@ class Window:
 
     def add(self, number: int, samples: Samples) -> None:
         path = self._folder / f"{number:08}.npz"
+        self._folder.mkdir(exist_ok=True)
         save_arrays(path, samples)
         self._shards[path] = samples
-        while len(self) - sample_count(self._shards[oldest := min(self._shards)]) >= self._capacity:
+        while len(self) - sample_count(self._shards[oldest := min(self._shards)]) >= self.capacity:
             del self._shards[oldest]
             oldest.unlink()
 

@@ -12,6 +12,7 @@ parser.add_argument("--white", default="")
 parser.add_argument("--reply", nargs=2, action="append", default=[], help="the start of a command, and its reply")
 parser.add_argument("--log", help="a folder for a file of the commands received, named after the process")
 parser.add_argument("--stall", help="a file; while it exists, hang on every move after the first game")
+parser.add_argument("--wait", help="a file; after the first game, move only once it is gone")
 parser.add_argument("--noisy", action="store_true")
 options = parser.parse_args()
 replies = dict(options.reply) | {"list_commands": "play\ngenmove\ntime_left\nkata-set-rules", "name": "Fake"}
@@ -40,6 +41,8 @@ for line in sys.stdin:
     if scripted := [reply for start, reply in replies.items() if line.startswith(start)]:
         answer(scripted[0])
     elif words[0] == "genmove":
+        while options.wait and games > 1 and os.path.exists(options.wait):
+            time.sleep(0.01)
         stalled = options.stall and games > 1 and os.path.exists(options.stall)
         answer("hang" if stalled else (scripts[words[1]] or ["pass"]).pop(0))
     elif words[0] == "kata-analyze":

@@ -117,7 +117,7 @@ def test_it_plays_on_any_board(engine, size):
 
 def test_a_deadline_is_kept_while_the_search_is_still_compiling(monkeypatch):
     finished = threading.Event()
-    monkeypatch.setattr(readiness, "compile_preset", lambda preset: finished.wait())
+    monkeypatch.setattr(readiness, "compile_preset", lambda *_: finished.wait())
 
     decision = Engine(preset="uct").choose_move(Game(9), deadline=time.monotonic())
     finished.set()

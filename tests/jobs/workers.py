@@ -24,3 +24,9 @@ class Counter:
 
     def close(self):
         (self.folder / str(os.getpid())).touch()
+
+
+def use(parcel):
+    """Return the process id, and how often its copy of a parcel has been used."""
+    parcel.content.append(None)
+    return os.getpid(), len(parcel.content)

@@ -241,3 +241,14 @@ def test_a_search_reports_as_it_goes_and_stops_when_told():
 def test_bad_settings_are_refused(change):
     with pytest.raises(GoError, match=next(iter(change))):
         PRESETS["zero"].changed(change)
+
+
+def test_noise_starts_a_new_tree_with_other_priors():
+    game, search = Game(5, rules="chinese-kgs"), new_search("zero")
+    run(search, game, 200)
+
+    analysis = run(search, game, 20, noise=lambda priors: np.arange(len(priors)) == len(priors) - 1)
+
+    assert (analysis.visits, analysis.best.prior) == (20, 1)
+    assert analysis.best.visits > 15
+    assert check_tree(search.tree, game, exact=1) > 1

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import time
 from dataclasses import replace
 from itertools import islice
 
@@ -13,54 +11,34 @@ from goengine import Engine
 from goengine.board.points import PASS
 from goengine.cli.main import main
 from goengine.errors import GoError
-from goengine.network.archive import save_network
-from goengine.network.design import Design, new_network
+from goengine.network.layers import OUTPUTS
 from goengine.network.loading import load_network
-from goengine.network.twin import Twin
+from goengine.network.twin import on_device
 from goengine.records.corpus import is_held_out
 from goengine.records.writing import game_to_sgf
-from goengine.training.distill import Distillation, Recipe, _on_device
+from goengine.training.distill import Distillation, DistillRecipe
 from goengine.training.games import Games
 from goengine.training.positions import Explorer, plain_examples
 from goengine.training.samples import turned
 from goengine.training.teacher import encode_examples, label, on_kernels, with_hints
 from goengine.training.window import Window
-from tests.support import GOENGINE, random_game
-
-TEACHER = new_network(Design(1, 16), seed=5, name="teacher")
-
-
-@pytest.fixture(scope="module")
-def inputs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("inputs")
-    games = [game_to_sgf([*random_game(seed, 5, 20, rules="chinese")][-1]).replace(b"\n", b"") for seed in range(120)]
-    (folder / "games.sgfs").write_bytes(b"\n".join([*games, b"(;SZ[5];B[aa];W[aa])", b"(;SZ[5] not a game"]))
-    save_network(TEACHER, folder / "teacher.npz")
-    return folder
+from tests.support import random_game
+from tests.training.support import TEACHER, train_until
 
 
 @pytest.fixture
 def recipe(inputs, tmp_path):
-    return Recipe(
+    return DistillRecipe(
         **{"run": tmp_path / "run", "games": (inputs,), "teacher": str(inputs / "teacher.npz"), "minutes": 60},
         **{"stint": None, "blocks": 1, "channels": 16, "start": None, "sizes": (5,), "max_games": 1000, "batch": 16},
         **{"reuse": 5, "window": 1000, "validation": 40, "seed": 0, "threads": 1, "device": "cpu"},
     )
 
 
-def train_until(run, rounds):
-    def show(progress):
-        if len(progress.metrics) == rounds:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        run.train(show)
-
-
-@pytest.mark.parametrize("use_kernels", [True, False], ids=["kernels", "as on a GPU"])
-def test_a_tiny_run_lowers_its_loss(recipe, use_kernels):
+@pytest.mark.parametrize("device", ["cpu", "torch-cpu"])
+def test_a_tiny_run_lowers_its_loss(recipe, device):
     # A teacher with random weights has a flat policy, which the student would match from the start.
-    run = Distillation(replace(recipe, teacher="builtin", reuse=15), use_kernels)
+    run = Distillation(replace(recipe, teacher="builtin", reuse=15, device=device))
     before = run._learner.measure(run._validation)
 
     train_until(run, 1)
@@ -72,30 +50,11 @@ def test_a_tiny_run_lowers_its_loss(recipe, use_kernels):
     assert "hint" not in best.shapes
 
 
-def test_a_run_resumes_after_a_kill(recipe, inputs):
-    options = f"--run={recipe.run}", f"--games={inputs}", f"--teacher={recipe.teacher}", "--minutes=60", "--size=5"
-    small = ["--blocks=1", "--channels=16", "--window=1000", "--validation=40", "--batch=16", "--threads=2"]
-    with subprocess.Popen([*GOENGINE, "train", "distill", *options, *small]) as process:
-        while process.poll() is None and not (recipe.run / "metrics.jsonl").exists():
-            time.sleep(0.05)
-        process.kill()
-
-    run = Distillation(recipe)
-    steps, rounds = run.progress.steps, len(run.progress.metrics)
-
-    assert steps > 0
-    assert not np.array_equal(
-        run.student().layers[0].weights, load_network(recipe.run / "initial.npz").layers[0].weights
-    )
-    train_until(run, rounds + 1)
-    assert run.progress.steps > steps
-
-
 def test_a_run_ends_on_time_and_another_can_start_from_its_network(recipe):
     Distillation(replace(recipe, minutes=1e-6)).train(lambda progress: None)
     second = Distillation(replace(recipe, run=recipe.run / "next", start=str(recipe.run / "best.npz")))
 
-    assert len(second.student().notes["training"]) == 2
+    assert len(second.network().notes["training"]) == 2
 
 
 def test_a_run_refuses_other_settings_and_other_folders(recipe, inputs):
@@ -136,7 +95,7 @@ def test_labels_are_what_the_engine_gets_from_the_teacher_on_either_back_end(inp
     samples = encode_examples(examples, TEACHER, TEACHER)
     teacher = with_hints(TEACHER, samples)
 
-    for backend in (on_kernels(teacher, 5), _on_device(Twin(teacher))):
+    for backend in (on_kernels(teacher, 5), on_device(teacher, "cpu", (*OUTPUTS, "hint"))):
         labels = {name: array[-1] for name, array in label(samples, teacher, backend).items()}
         policy = [expected.policy.get(vertex, -1) for vertex in game.vertices()]
         assert labels["policy"].ravel().tolist() == pytest.approx(policy, abs=1e-3)

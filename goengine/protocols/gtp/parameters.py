@@ -60,7 +60,7 @@ def change(session: Session, name: str, word: str) -> None:
         case "numSearchThreads":
             session.replace_engine(threads=whole(name, value))
         case _:
-            session.replace_engine(settings={**session.engine.settings, name: value})
+            session.change_setting(name, value)
 
 
 def whole(name: str, value: float) -> int:

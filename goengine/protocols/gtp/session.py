@@ -54,6 +54,10 @@ class Session:
     def engine(self) -> "Engine":
         return self.startup.engine()
 
+    def change_setting(self, name: str, value: float) -> None:
+        self.engine.change_settings({name: value})
+        self._overrides["settings"] = self.engine.settings
+
     def replace_engine(self, **overrides: Any) -> None:
         """Change arguments of `Engine`. If they are refused, the old engine stays."""
         self.startup.engine()

@@ -1,0 +1,45 @@
+"""Putting an engine's search together: one tree, several, or several with all but one on a cluster."""
+
+import weakref
+from functools import partial
+
+from goengine.errors import GoError
+from goengine.jobs.executor import open_cluster
+from goengine.search.ensemble import Ensemble
+from goengine.search.presets import Weights, new_search
+from goengine.search.remote import RemoteSearch
+from goengine.search.search import Search
+from goengine.search.settings import Settings
+
+
+def assemble(
+    weights: Weights,
+    settings: Settings,
+    threads: int,
+    size: int,
+    seed: int | None,
+    trees: int | None,
+    device: str,
+    cluster: str | None,
+) -> Search | Ensemble:
+    """The trees on this machine share `threads` and `size` bytes. A worker's tree has one thread and `size` bytes."""
+
+    def recipe(index: int, threads: int, size: int) -> partial[Search]:
+        own_seed = None if seed is None else seed + (index << 64)
+        return partial(new_search, *weights, settings, threads, size, own_seed, device)
+
+    here = 1 if cluster else trees or 1
+    try:
+        members = [recipe(index, max(threads // here, 1), size // here)() for index in range(here)]
+    except MemoryError:
+        raise GoError(f"cannot reserve {size >> 20} MB of memory") from None
+    if not cluster or trees == 1:
+        return Ensemble(members) if here > 1 else members[0]
+    workers = open_cluster(cluster, trees and trees - 1)
+    count = trees - 1 if trees else workers.places
+    remote = [RemoteSearch(workers, index, recipe(index + 1, 1, size), settings) for index in range(count)]
+    for search in remote:
+        search.warm_up()
+    ensemble = Ensemble(members, remote)
+    weakref.finalize(ensemble, workers.close)
+    return ensemble

@@ -1,0 +1,81 @@
+"""Large things, such as networks, that travel to each place once however many jobs name them."""
+
+import io
+import pickle
+import uuid
+import weakref
+from typing import Any, Generic, NamedTuple, TypeVar
+
+Content = TypeVar("Content", covariant=True)
+
+
+class Parcel(Generic[Content]):
+    """A place keeps its copy for as long as the sender keeps the parcel. Every job there sees the same copy."""
+
+    def __init__(self, content: Content, key: str | None = None) -> None:
+        self.content, self.key = content, key or uuid.uuid4().hex
+
+
+class Shipment(NamedTuple):
+    expired: list[str]  # the keys of parcels that the sender has let go
+    parcels: dict[str, bytes]  # those that the place does not have yet; each comes after those that it holds
+    message: bytes
+
+
+class Forgotten(Exception):
+    """A place lacks a parcel that it was sent, so it must have been restarted."""
+
+
+class Courier:
+    """The sender's side of one place."""
+
+    def __init__(self) -> None:
+        self._delivered: dict[str, weakref.ref[Parcel[Any]]] = {}
+
+    def pack(self, message: object) -> Shipment:
+        expired = [key for key, parcel in self._delivered.items() if parcel() is None]
+        parcels: dict[str, bytes] = {}
+        for key in expired:
+            del self._delivered[key]
+        return Shipment(expired, parcels, self._dump(message, parcels))
+
+    def _dump(self, value: object, parcels: dict[str, bytes]) -> bytes:
+        def name(item: object) -> str | None:
+            if not isinstance(item, Parcel):
+                return None
+            if item.key not in self._delivered:
+                parcels[item.key] = self._dump(item.content, parcels)
+                self._delivered[item.key] = weakref.ref(item)
+            return item.key
+
+        class Packer(pickle.Pickler):
+            def persistent_id(self, item: object) -> str | None:
+                return name(item)
+
+        Packer(buffer := io.BytesIO()).dump(value)
+        return buffer.getvalue()
+
+
+class Depot:
+    """The place's side."""
+
+    def __init__(self) -> None:
+        self._parcels: dict[str, Parcel[Any]] = {}
+
+    def unpack(self, shipment: Shipment) -> Any:
+        for key in shipment.expired:
+            self._parcels.pop(key, None)
+        for key, content in shipment.parcels.items():
+            self._parcels[key] = Parcel(self._load(content), key)
+        return self._load(shipment.message)
+
+    def _load(self, content: bytes) -> Any:
+        parcels = self._parcels
+
+        class Unpacker(pickle.Unpickler):
+            def persistent_load(self, key: str) -> Parcel[Any]:
+                if key not in parcels:
+                    raise Forgotten
+                return parcels[key]
+
+        return Unpacker(io.BytesIO(content)).load()

@@ -1,0 +1,44 @@
+"""One network made of two: the policy of the first, and the values of the second."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from goengine.jit.kernel import Array
+from goengine.network.layers import OUTPUTS, Convolution, Layer, Network, inputs_of
+
+POLICY_OUTPUTS = ("policy", "pass")
+VALUE_OUTPUTS = tuple(name for name in OUTPUTS if name not in POLICY_OUTPUTS)
+
+
+def splice(policy: Network, value: Network) -> Network:
+    """The two trunks run side by side on the inputs of both, so every back end can run the pair."""
+    planes = tuple(dict.fromkeys(policy.planes + value.planes))
+    scalars = tuple(dict.fromkeys(policy.scalars + value.scalars))
+    layers = (*_part(policy, POLICY_OUTPUTS, planes, scalars), *_part(value, VALUE_OUTPUTS, planes, scalars))
+    return Network(f"{policy.name}+{value.name}", planes, scalars, layers, value.score_scales)
+
+
+def _selection(among: Sequence[str], wanted: Sequence[str]) -> Array:
+    return np.array([[one == other for other in wanted] for one in among], np.float32)
+
+
+def _part(network: Network, outputs: Collection[str], planes: Sequence[str], scalars: Sequence[str]) -> Iterator[Layer]:
+    """Yield the layers that some outputs need, under names of their own and reading the joint inputs."""
+    needed, prefix = set(outputs), "/".join(outputs)
+    for layer in reversed(network.layers):
+        if layer.name in needed:
+            needed.update(inputs_of(layer))
+
+    def renamed(name: str) -> str:
+        return name if name == "planes" or name in outputs else f"{prefix}/{name}"
+
+    yield Convolution(renamed("scalars"), "scalars", _selection(scalars, network.scalars)[None, None])
+    for layer in network.layers:
+        if layer.name in needed:
+            links = ("name", "source", "residual", "shift")
+            changes = {key: renamed(name) for key, name in vars(layer).items() if key in links and name}
+            if isinstance(layer, Convolution) and layer.source == "planes":
+                layer = replace(layer, weights=_selection(planes, network.planes) @ layer.weights)
+            yield replace(layer, **changes)  # type: ignore[arg-type]

@@ -1,0 +1,45 @@
+"""Reviewing many games at once: each game is a job, and each worker keeps one engine."""
+
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from goengine.jobs.executor import Executor
+from goengine.review import reviewer
+from goengine.review.review import Review
+
+if TYPE_CHECKING:
+    from goengine.engine.engine import Engine
+
+
+class _Reviewer:
+    def __init__(self, new_engine: "Callable[[], Engine]", request: reviewer.Request) -> None:
+        self._new_engine, self._request = new_engine, request
+        self._engine: Engine | None = None
+
+    def __call__(self, job: tuple[int, Review]) -> tuple[int, Review]:
+        self._engine = self._engine or self._new_engine()
+        self._engine.warm_up()
+        reviewer.run(job[1], self._engine, self._request)
+        return job[0], job[1]
+
+    def close(self) -> None:
+        self._engine = None
+
+
+def review_all(
+    reviews: Iterable[Review], new_engine: "Callable[[], Engine]", request: reviewer.Request, executor: Executor
+) -> Generator[Review, None, None]:
+    """Yield the reviews, finished and in order. On Ctrl-C, those that were waiting for their turn still come."""
+    waiting: dict[int, Review] = {}
+    due = 0
+    with closing(executor.run(_Reviewer(new_engine, request), enumerate(reviews))) as results:
+        try:
+            for number, review in results:
+                waiting[number] = review
+                while due in waiting:
+                    yield waiting.pop(due)
+                    due += 1
+        except KeyboardInterrupt:
+            yield from (review for _, review in sorted(waiting.items()))
+            raise

@@ -1,0 +1,64 @@
+"""The round of the methods that read games: turn records into samples on every core, learn, and measure."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from goengine.errors import GoError
+from goengine.training.examples import Example
+from goengine.training.games import Games, Order
+from goengine.training.positions import plain_examples
+from goengine.training.recipe import RecordsRecipe
+from goengine.training.samples import Samples, sample_count
+from goengine.training.trainer import Trainer
+
+_LAST_SAMPLES = 0.92  # Samples made later than this share of the time would hardly be used.
+_ORDERS_A_PLACE = 6  # in a round
+
+
+class RecordsTrainer(Trainer):
+    measures: ClassVar[tuple[str, ...]]
+
+    _recipe: RecordsRecipe
+    _validation: Samples
+
+    def __init__(self, recipe: RecordsRecipe, settings: Mapping[str, Any], games: Games) -> None:
+        self._games = games
+        super().__init__(recipe, settings)
+
+    @abstractmethod
+    def _job_maker(self) -> Callable[[Order], Callable[[], tuple[int, Samples | None]]]:
+        """Return what makes this round's jobs. A job returns its order's number, and its samples."""
+
+    def _finished(self, samples: Samples) -> Samples:
+        """Do to a job's samples what the job could not."""
+        return samples
+
+    def _held_out_examples(self) -> list[Example]:
+        recipe = self._recipe
+        texts, random = self._games.held_out[: recipe.validation], np.random.default_rng(recipe.seed)
+        if examples := plain_examples(texts, self._games.main_size, recipe.validation, random):
+            return examples
+        raise GoError("none of the held-out games could be read")
+
+    def _round(self) -> None:
+        recipe, progress, before = self._recipe, self.progress, self.progress.labelled
+        if progress.seconds < _LAST_SAMPLES * recipe.minutes * 60 or not len(self._window):
+            for number, samples in self._gather(map(self._job_maker(), self._orders())):
+                if samples:
+                    self._window.add(number, self._finished(samples))
+                    progress.labelled += sample_count(samples)
+        if not len(self._window):
+            raise GoError("none of the games could be read")
+        # A window that is still filling is reused less, or its first positions would be learned by heart.
+        reuse = recipe.reuse * min(0.4 + len(self._window) / recipe.window, 1)
+        self._learn(reuse * (progress.labelled - before or len(self._window) / 10))
+        self._keep_if_best(self._measure(self._validation, *self.measures))
+
+    def _orders(self) -> Iterator[Order]:
+        points = 361 * min(max(self._recipe.window // 400, 20), 1000)
+        for _ in range(_ORDERS_A_PLACE * max(self._executor.places, 2)):
+            if self._seconds_left() or not len(self._window):
+                yield self._games.order(self._next_seed()[1], points)

@@ -1,0 +1,77 @@
+"""AlphaGo's second stage: a policy plays its earlier selves, and moves toward what it did in the games that it won."""
+
+import time
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from goengine.arena.statistics import estimate_elo
+from goengine.jobs.parcels import Parcel
+from goengine.network.archive import save_network
+from goengine.network.loading import load_network
+from goengine.playout.policies import BUILTIN_POLICIES, load_policies
+from goengine.training.policy_games import Terms, rewarded_games, trial_games
+from goengine.training.recipe import PlayRecipe
+from goengine.training.samples import joined, rows, sample_count, turned
+from goengine.training.trainer import Trainer
+
+_ROUND_SECONDS = 30
+_PAIRS_A_JOB, _LEAST_JOBS = 32, 2
+_TRIAL_JOBS, _PAIRS_A_TRIAL = 8, 25
+_POOL = 20  # the most versions that are kept, beside the first
+
+
+class Reinforcement(Trainer):
+    method = "reinforce"
+    losses: ClassVar = {"policy_gradient": 1.0}
+    rate = 0.1  # One game's result says little about each of its moves, so the gradient is mostly noise.
+
+    _recipe: PlayRecipe
+
+    def __init__(self, recipe: PlayRecipe) -> None:
+        super().__init__(recipe, {"--size": recipe.size, "--komi": recipe.komi})
+        self._terms = Terms(recipe.size, recipe.komi, Parcel(load_policies(BUILTIN_POLICIES)))
+        self._folder, self._first = recipe.run / "pool", Parcel(self._initial)
+        self._folder.mkdir(exist_ok=True)
+        self._pool = {path: Parcel(load_network(path)) for path in sorted(self._folder.glob("[0-9]*.npz"))}
+
+    def _round(self) -> None:
+        ends, losses = time.monotonic() + _ROUND_SECONDS, self._play_and_learn()
+        while time.monotonic() < ends and self._seconds_left():
+            losses += self._play_and_learn()
+        network, progress = Parcel(self.network()), self.progress
+        trials = (
+            partial(trial_games, self._terms, network, self._first, _PAIRS_A_TRIAL, self._next_seed())
+            for _ in range(_TRIAL_JOBS)
+        )
+        points, games = sum(self._gather(trials)), 2 * _TRIAL_JOBS * _PAIRS_A_TRIAL
+        if points / games >= max((line["score"] for line in progress.metrics), default=0):
+            save_network(network.content, self._run.best)
+        path = self._folder / f"{len(progress.metrics):08}.npz"
+        save_network(network.content, path)
+        self._pool[path] = network
+        while len(self._pool) > _POOL:
+            del self._pool[oldest := min(self._pool)]
+            oldest.unlink()
+        progress.note(
+            {"loss": float(np.mean(losses)), "score": points / games, "elo": estimate_elo(points, games) or 0}
+        )
+
+    def _play_and_learn(self) -> list[float]:
+        """Each move is learned from once, by nearly the policy that chose it. Return the losses."""
+        progress, random = self.progress, np.random.default_rng(self._next_seed())
+        learner, pool = Parcel(self._learner.twin.to_network()), [self._first, *self._pool.values()]
+        opponents = [pool[index] for index in random.integers(len(pool), size=max(self._executor.places, _LEAST_JOBS))]
+        jobs = (
+            partial(rewarded_games, self._terms, learner, each, _PAIRS_A_JOB, self._next_seed()) for each in opponents
+        )
+        samples = joined(list(self._gather(jobs)))
+        count = sample_count(samples)
+        progress.games, progress.labelled = (
+            progress.games + 2 * _PAIRS_A_JOB * len(opponents),
+            progress.labelled + count,
+        )
+        steps = max(count * max(self._recipe.size, 11) ** 2 // (361 * self._recipe.batch), 1)
+        parts = np.array_split(random.permutation(count), steps)
+        return [self._step(joined([turned(rows(samples, part), int(random.integers(8)))])) for part in parts]

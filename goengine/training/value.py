@@ -1,0 +1,57 @@
+"""AlphaGo's third stage: a value network learns how a policy's games against itself end.
+
+All the positions of a game share one result, so a network that saw several could learn the game instead of the board.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+from goengine.jobs.parcels import Parcel
+from goengine.playout.policies import BUILTIN_POLICIES, load_policies
+from goengine.training.policy_games import Terms, valued_positions
+from goengine.training.recipe import PlayRecipe
+from goengine.training.samples import Samples, joined, sample_count
+from goengine.training.trainer import Trainer
+
+_JOBS_A_PLACE, _POINTS_A_JOB = 10, 200 * 81  # in a round; a job's games, times the board's area
+_HELD_OUT_GAMES = 50  # in a job
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueRecipe(PlayRecipe):
+    validation: int = 1000
+
+
+class ValueTraining(Trainer):
+    method = "value"
+    losses: ClassVar = {"outcome": 1.0, "margin": 0.5, "ownership": 2.0}
+
+    _recipe: ValueRecipe
+
+    def __init__(self, recipe: ValueRecipe) -> None:
+        super().__init__(recipe, {"--size": recipe.size, "--komi": recipe.komi})
+        terms = Terms(recipe.size, recipe.komi, Parcel(load_policies(BUILTIN_POLICIES)))
+        self._job = partial(valued_positions, terms, Parcel(self._initial))
+
+    def _round(self) -> None:
+        recipe, progress, validation = self._recipe, self.progress, self._held_out(self._unseen_games)
+
+        def jobs() -> Iterator[partial[Samples]]:
+            for index in range(_JOBS_A_PLACE * self._executor.places):
+                if self._seconds_left() or not index:
+                    yield partial(self._job, _POINTS_A_JOB // recipe.size**2, self._next_seed())
+
+        samples = joined(list(self._gather(jobs())))
+        self._window.add(len(progress.metrics), samples)
+        progress.games = progress.labelled = progress.labelled + sample_count(samples)
+        self._learn(recipe.reuse * sample_count(samples))
+        self._keep_if_best(self._measure(validation, "value_error", "rollout_error"))
+
+    def _unseen_games(self) -> Samples:
+        wanted = self._recipe.validation
+        counts = (min(_HELD_OUT_GAMES, wanted - start) for start in range(0, wanted, _HELD_OUT_GAMES))
+        # No job of the training has a seed of three numbers.
+        jobs = (partial(self._job, count, (self._recipe.seed, index, 1)) for index, count in enumerate(counts))
+        return joined(list(self._gather(jobs)))

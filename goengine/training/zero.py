@@ -1,0 +1,91 @@
+"""AlphaGo Zero's loop: the best network plays itself, a candidate learns from the games, and a match picks the best."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+from goengine.arena.statistics import estimate_elo
+from goengine.engine.warmup import compile_preset
+from goengine.jobs.parcels import Parcel
+from goengine.network.archive import save_network
+from goengine.network.loading import load_network
+from goengine.training.recipe import PlayRecipe
+from goengine.training.resignation import REMEMBERED, calibrate
+from goengine.training.samples import joined, sample_count
+from goengine.training.self_play import Played, Terms, gate_games, self_play
+from goengine.training.trainer import Trainer
+
+_POINTS_A_JOB = 4 * 49  # a job's games, times the board's area
+_PROMOTION = 0.55  # of the points
+# The window grows, so that the first, nearly random games are soon forgotten.
+_FIRST_WINDOW, _WINDOW_GROWTH = 3000, 0.35
+_SELF_PLAY_SHARE = 0.7  # of the time left; the last round needs the rest to learn
+_OVERTIME = 30  # seconds that the last gate may take, so that what was learned last is not lost
+
+
+@dataclass(frozen=True, kw_only=True)
+class ZeroRecipe(PlayRecipe):
+    visits: int = 96
+    round_games: int = 160
+    gate_games: int = 40
+
+
+class SelfPlayTraining(Trainer):
+    method = "zero"
+    losses: ClassVar = {"policy": 1.0, "outcome": 1.0, "margin": 0.3, "ownership": 1.5}
+
+    _recipe: ZeroRecipe
+
+    def __init__(self, recipe: ZeroRecipe) -> None:
+        super().__init__(recipe, {"--size": recipe.size, "--komi": recipe.komi})
+        if not self._run.best.exists():
+            save_network(self._initial, self._run.best)
+        self._best = Parcel(load_network(self._run.best))
+        self._terms = Terms(recipe.size, recipe.komi, recipe.visits, recipe.device)
+        self._games_a_job = max(_POINTS_A_JOB // max(recipe.size, 7) ** 2, 1)
+        compile_preset("zero", recipe.device)  # once, and not in each worker
+
+    def _round(self) -> None:
+        recipe, progress = self._recipe, self.progress
+        threshold = calibrate(progress.lowest)
+        games = [game for games in self._gather(self._self_play_jobs(threshold)) for game in games]
+        if not games:
+            return
+        samples = joined([game.samples for game in games])
+        progress.games, progress.labelled = progress.games + len(games), progress.labelled + sample_count(samples)
+        progress.lowest = [*progress.lowest, *(game.lowest for game in games if game.lowest is not None)][-REMEMBERED:]
+        measured = self._measure(samples)  # while they are still unseen
+        self._window.capacity = min(round(_FIRST_WINDOW + _WINDOW_GROWTH * progress.labelled), recipe.window)
+        self._window.add(len(progress.metrics), samples)
+        self._learn(recipe.reuse * sample_count(samples))
+        progress.note(measured | {"resign_winrate": threshold} | self._gate())
+
+    def _self_play_jobs(self, threshold: float) -> Iterator[partial[list[Played]]]:
+        wanted, until = self._recipe.round_games, time.monotonic() + _SELF_PLAY_SHARE * self._seconds_left()
+        job = partial(self_play, self._terms, self._best)
+        if not self.progress.steps:  # However short a run is, it learns from one game.
+            yield partial(job, 1, threshold, math.inf, self._next_seed())
+            wanted -= 1
+        for start in range(0, wanted, self._games_a_job):
+            if (seconds := until - time.monotonic()) > 0:
+                yield partial(job, min(self._games_a_job, wanted - start), threshold, seconds, self._next_seed())
+
+    def _gate(self) -> dict[str, float]:
+        """Play the candidate against the best. Games that there is no time for count as lost."""
+        candidate, wanted = Parcel(self.network()), math.ceil(self._recipe.gate_games / 2)
+        each, job = max(self._games_a_job // 2, 1), partial(gate_games, self._terms, candidate, self._best)
+        until = time.monotonic() + self._seconds_left() + _OVERTIME
+        jobs = (
+            partial(job, min(each, wanted - start), seconds, self._next_seed())
+            for start in range(0, wanted, each)
+            if (seconds := until - time.monotonic()) > 0
+        )
+        pairs = [points for pairs in self._gather(jobs) for points in pairs]
+        elo = self.progress.metrics[-1]["elo"] if self.progress.metrics else 0
+        if is_promoted := sum(pairs) >= _PROMOTION * 2 * wanted:
+            save_network(candidate.content, self._run.best)
+            self._best, elo = candidate, elo + (estimate_elo(sum(pairs), 2 * len(pairs)) or 0)
+        return {"gate_games": 2 * len(pairs), "gate_points": sum(pairs), "promoted": int(is_promoted), "elo": elo}

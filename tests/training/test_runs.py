@@ -1,0 +1,87 @@
+"""What all the methods share, through the command line."""
+
+import json
+import subprocess
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from goengine.cli.main import main
+from goengine.locks import locked
+from goengine.network.loading import load_network
+from tests.arena.support import wait_until
+from tests.support import GOENGINE
+
+SHAPE = "--blocks=1 --channels=16"
+METHODS = {
+    "distill": f"{SHAPE} --games={{0}} --teacher={{0}}/teacher.npz --window=1000 --validation=40",
+    "supervised": f"{SHAPE} --games={{0}} --window=1000 --validation=40",
+    "reinforce": "--from={0}/teacher.npz",
+    "value": "--from={0}/teacher.npz --validation=20 --reuse=0.5",
+    "zero": f"{SHAPE} --visits=8 --round-games=8 --gate-games=2",
+}
+
+
+def words(method, inputs, run):
+    return [
+        "train",
+        method,
+        f"--run={run}",
+        "--size=5",
+        "--batch=16",
+        *(w.format(inputs) for w in METHODS[method].split()),
+    ]
+
+
+def metrics(run):
+    return [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_run_resumes_from_its_last_checkpoint_after_a_kill(method, inputs, tmp_path):
+    command = words(method, inputs, tmp_path)
+    # A round of `reinforce` is as long as a short stint.
+    stint = ["--stint=0.001"] * (method == "reinforce")
+    with subprocess.Popen([*GOENGINE, *command, "--minutes=60", "--threads=2", *stint]) as process:
+        try:
+            wait_until(lambda: process.poll() is not None or (tmp_path / "metrics.jsonl").exists())
+        finally:
+            process.kill()
+    before = metrics(tmp_path)
+    (tmp_path / ".checkpoint.npz.0.partial").write_bytes(b"PK")
+
+    while metrics(tmp_path)[-1]["steps"] == before[-1]["steps"]:
+        result = CliRunner().invoke(main, [*command, "--minutes=60", "--stint=0.02", "--threads=1"])
+        assert (result.exit_code, result.stdout) == (0, f"{tmp_path / 'best.npz'}\n"), result.output
+
+    after = metrics(tmp_path)
+    assert after[: len(before)] == before
+    assert after[-1]["steps"] > before[-1]["steps"] > 0
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    assert not list(tmp_path.glob(".*.partial"))
+    if method != "zero":  # Its best is the first until a candidate passes the gate.
+        first, best = (load_network(tmp_path / f"{name}.npz") for name in ("initial", "best"))
+        assert not np.array_equal(first.layers[0].weights, best.layers[0].weights)
+        assert best.notes["training"][-1]["method"] == method
+
+
+@pytest.mark.parametrize(
+    ("extra", "cause"),
+    [
+        ("--planes=history,moon", "unknown plane 'moon'"),
+        ("--from=gone.npz", "gone.npz"),
+        ("--komi=nan", "not a number"),
+    ],
+)
+def test_a_bad_option_leaves_no_folder(extra, cause, inputs, tmp_path):
+    result = CliRunner().invoke(main, [*words("zero", inputs, tmp_path / "run"), "--minutes=1", extra])
+
+    assert (result.exit_code > 0, cause in result.stderr, list(tmp_path.iterdir())) == (True, True, [])
+
+
+def test_two_runs_cannot_share_a_folder(inputs, tmp_path):
+    with locked(tmp_path, "test"):
+        result = CliRunner().invoke(main, [*words("value", inputs, tmp_path), "--minutes=1"])
+
+    assert "another training is running" in result.stderr

@@ -1,0 +1,111 @@
+"""AlphaGo's three stages."""
+
+import numpy as np
+import pytest
+
+from goengine import Engine, Game
+from goengine.board.points import to_vertex
+from goengine.jobs.parcels import Parcel
+from goengine.network.catalogue import BUILTIN
+from goengine.network.loading import load_network
+from goengine.network.twin import Twin
+from goengine.playout.policies import BUILTIN_POLICIES, load_policies
+from goengine.records.writing import game_to_sgf
+from goengine.training.examples import move_samples, new_example
+from goengine.training.learner import Learner
+from goengine.training.policy_games import Table, Terms, rewarded_games, trial_games, valued_positions
+from goengine.training.recipe import RecordsRecipe
+from goengine.training.supervised import Supervision
+from goengine.training.value import ValueRecipe, ValueTraining
+from tests.support import game_from_diagram, random_game
+from tests.training.support import TEACHER, train_until
+
+STRONG, WEAK = Parcel(load_network(BUILTIN)), Parcel(TEACHER)
+ROLLOUTS = Parcel(load_policies(BUILTIN_POLICIES))
+
+
+def test_supervised_learns_the_records_habit_and_has_no_opinion_of_who_wins(tmp_path):
+    def mirrored(seed):
+        """Each side answers on a neighbour of the last move where it can."""
+        game, random = Game(5), np.random.default_rng(seed)
+        for _ in range(10):
+            last = game.point(game.moves[-1].vertex) if game.moves else 0
+            legal = [vertex for vertex in random.permutation(game.vertices()) if game.is_legal(game.to_move, vertex)]
+            steps = {1, game.point("A2") - game.point("A1")}
+            game.play(game.to_move, next((v for v in legal if abs(game.point(v) - last) in steps), legal[0]))
+        return game_to_sgf(game).replace(b"\n", b"")
+
+    (tmp_path / "games.sgfs").write_bytes(b"\n".join(map(mirrored, range(300))))
+    small = {"blocks": 1, "channels": 16, "batch": 16, "window": 2000, "reuse": 8}
+    run = Supervision(RecordsRecipe(run=tmp_path / "run", minutes=60, games=(tmp_path,), **small))
+
+    train_until(run, 1)
+
+    game = Game(5)
+    game.play("b", "C3")
+    opinion = Engine(tmp_path / "run" / "best.npz").evaluate(game)
+    assert sum(opinion.policy[vertex] for vertex in ("B3", "D3", "C2", "C4")) > 0.7
+    assert run.progress.metrics[0]["matches_record"] > 0.25
+    assert (opinion.win, opinion.score_lead) == (opinion.loss, 0)
+
+
+def test_the_kernel_draws_legal_moves_as_the_engines_policy_gives_them():
+    *_, game = random_game(3, 5, 9)
+    engine, table = Engine(threads=1), Table(Terms(5, 7.5, ROLLOUTS), [STRONG], [0])
+    policies = [engine.evaluate(game, symmetry=symmetry).policy for symmetry in range(8)]
+
+    drawn = [to_vertex(*table.play(game.position(), *table.runners * 2, 1.0, 1)) for _ in range(1500)]
+
+    assert set(drawn) <= policies[0].keys()
+    for vertex in policies[0]:
+        assert drawn.count(vertex) / 1500 == pytest.approx(np.mean([each[vertex] for each in policies]), abs=0.04)
+
+
+def test_dead_stones_are_taken_off_before_a_game_is_counted():
+    game = game_from_diagram(
+        "\n".join([". . X . X O . O ."] * 4 + ["O . X X X O O O O"] + [". . X . X O . O ."] * 4), komi=7
+    )
+
+    assert Table(Terms(9, 7, ROLLOUTS), [], [0]).roll_out(game.position()).margin == 45 - 36 - 7
+
+
+def test_the_stronger_policy_is_rewarded_with_either_colour():
+    terms = Terms(7, 9, ROLLOUTS)
+
+    won, lost = rewarded_games(terms, STRONG, WEAK, 4, [0]), rewarded_games(terms, WEAK, STRONG, 4, [0])
+
+    assert (set(won["reward"]), set(lost["reward"]), set(won["baseline"])) == ({1}, {-1}, {1})
+    assert set(np.sign(won["scalars"][:, STRONG.content.scalars.index("komi")])) == {-1, 1}
+    assert (trial_games(terms, STRONG, WEAK, 3, [0]), trial_games(terms, WEAK, STRONG, 3, [0])) == (6, 0)
+
+
+@pytest.mark.parametrize("reward", [1, -1])
+def test_a_move_becomes_likelier_after_a_win_and_less_likely_after_a_loss(reward):
+    game, learner = Game(5), Learner(Twin(TEACHER), {"policy_gradient": 1}, 1)
+    samples = move_samples([new_example(game.position(), game.point("B2"))], TEACHER)
+
+    learner.step(samples | {"reward": np.float32([reward]), "baseline": np.float32([0])}, 0.1)
+
+    before, after = (Engine(each).evaluate(game).policy["B2"] for each in (TEACHER, learner.twin.to_network()))
+    assert np.sign(after - before) == reward
+
+
+def test_a_value_sample_is_one_position_of_a_game_from_its_movers_view():
+    samples = valued_positions(Terms(5, 100, ROLLOUTS), WEAK, 30, [0])  # White always wins.
+
+    is_white = samples["scalars"][:, TEACHER.scalars.index("komi")] > 0
+    assert (len(is_white), set(is_white)) == (30, {True, False})
+    assert (samples["outcome"][:, 0] == is_white).all()
+    assert (samples["rollout"] == np.sign(samples["margin"])).all()
+    assert (samples["ownership"].sum((1, 2)) / 127 + np.where(is_white, 100, -100) == samples["margin"]).all()
+
+
+def test_the_value_network_learns(inputs, tmp_path):
+    start = str(inputs / "teacher.npz")
+    run = ValueTraining(ValueRecipe(run=tmp_path, minutes=60, start=start, size=5, komi=0.5, validation=300, batch=16))
+
+    train_until(run, 1)
+
+    (line,) = run.progress.metrics
+    assert line["value_error"] < min(0.95, line["rollout_error"])
+    assert line["games"] == line["labelled"]
