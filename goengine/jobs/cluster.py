@@ -9,6 +9,7 @@ import logging
 import threading
 import time
 import uuid
+import warnings
 from collections import deque
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack, suppress
@@ -31,7 +32,7 @@ WAIT_SECONDS = 120  # for a worker, while there is none
 MAX_DEATHS = 3  # of workers, during one job
 
 _LOOPBACK = "127.0.0.1"
-_CENSUS_SECONDS, _FETCH_SECONDS = 0.25, 10
+_CENSUS_SECONDS, _FETCH_SECONDS, _CLOSING_SECONDS = 0.25, 10, 5
 # The profiler samples every thread a hundred times a second, which a busy core feels.
 _LOCAL_CONFIG = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "500ms"}
 
@@ -58,7 +59,7 @@ def _serve(place: Place, version: str, shipment: Shipment) -> tuple[object, Exce
             raise GoError(f"a worker has goengine {__version__}, and this is {version}")
         return place.serve(shipment), None
     except (GoError, OSError, Forgotten) as error:
-        return None, error
+        return None, error.with_traceback(None)  # Its frames would keep the place alive.
 
 
 class Seat:
@@ -100,6 +101,11 @@ class Seat:
             raise error
         return result
 
+    def leave(self) -> None:
+        """Have the worker closed. A busy one is closed when its job has ended and Dask drops the place."""
+        if self._place and self.is_idle and not self.is_lost:
+            self._submit(Place.close, self._place).result(timeout=_CLOSING_SECONDS)
+
     def _submit(self, function: Any, *arguments: object) -> Any:
         return self._client.submit(function, *arguments, workers=[self.address], key=f"goengine-{uuid.uuid4().hex}")
 
@@ -109,6 +115,7 @@ class Cluster:
         self._address, self._news, self._closed = address, threading.Event(), threading.Event()
         self.seats: list[Seat] = []  # Another thread keeps this up to date.
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        warnings.filterwarnings("ignore", "Sending large graph")  # A parcel may be large, but goes only once.
         with ExitStack() as stack:
             try:
                 scheduler = stack.enter_context(_start_here(local_places)) if address == "local" else address
@@ -157,6 +164,9 @@ class Cluster:
                 self._news.wait(_CENSUS_SECONDS)
 
     def close(self) -> None:
+        with suppress(Exception):  # Whatever fails here, Dask drops the places when we have gone.
+            for seat in self.seats:
+                seat.leave()
         self._closed.set()
         with suppress(OSError):
             self._stack.close()

@@ -4,6 +4,7 @@ import io
 import pickle
 import uuid
 import weakref
+from collections.abc import Callable
 from typing import Any, Generic, NamedTuple, TypeVar
 
 Content = TypeVar("Content", covariant=True)
@@ -26,6 +27,29 @@ class Forgotten(Exception):
     """A place lacks a parcel that it was sent, so it must have been restarted."""
 
 
+class _Packer(pickle.Pickler):
+    def __init__(self, file: io.BytesIO, send: Callable[[Parcel[Any]], None]) -> None:
+        super().__init__(file)
+        self._send = send
+
+    def persistent_id(self, item: object) -> str | None:
+        if not isinstance(item, Parcel):
+            return None
+        self._send(item)
+        return item.key
+
+
+class _Unpacker(pickle.Unpickler):
+    def __init__(self, content: bytes, parcels: dict[str, Parcel[Any]]) -> None:
+        super().__init__(io.BytesIO(content))
+        self._parcels = parcels
+
+    def persistent_load(self, key: str) -> Parcel[Any]:
+        if key not in self._parcels:
+            raise Forgotten
+        return self._parcels[key]
+
+
 class Courier:
     """The sender's side of one place."""
 
@@ -34,25 +58,18 @@ class Courier:
 
     def pack(self, message: object) -> Shipment:
         expired = [key for key, parcel in self._delivered.items() if parcel() is None]
-        parcels: dict[str, bytes] = {}
         for key in expired:
             del self._delivered[key]
+        parcels: dict[str, bytes] = {}
         return Shipment(expired, parcels, self._dump(message, parcels))
 
     def _dump(self, value: object, parcels: dict[str, bytes]) -> bytes:
-        def name(item: object) -> str | None:
-            if not isinstance(item, Parcel):
-                return None
-            if item.key not in self._delivered:
-                parcels[item.key] = self._dump(item.content, parcels)
-                self._delivered[item.key] = weakref.ref(item)
-            return item.key
+        def send(parcel: Parcel[Any]) -> None:
+            if parcel.key not in self._delivered:
+                parcels[parcel.key] = self._dump(parcel.content, parcels)
+                self._delivered[parcel.key] = weakref.ref(parcel)
 
-        class Packer(pickle.Pickler):
-            def persistent_id(self, item: object) -> str | None:
-                return name(item)
-
-        Packer(buffer := io.BytesIO()).dump(value)
+        _Packer(buffer := io.BytesIO(), send).dump(value)
         return buffer.getvalue()
 
 
@@ -66,16 +83,5 @@ class Depot:
         for key in shipment.expired:
             self._parcels.pop(key, None)
         for key, content in shipment.parcels.items():
-            self._parcels[key] = Parcel(self._load(content), key)
-        return self._load(shipment.message)
-
-    def _load(self, content: bytes) -> Any:
-        parcels = self._parcels
-
-        class Unpacker(pickle.Unpickler):
-            def persistent_load(self, key: str) -> Parcel[Any]:
-                if key not in parcels:
-                    raise Forgotten
-                return parcels[key]
-
-        return Unpacker(io.BytesIO(content)).load()
+            self._parcels[key] = Parcel(_Unpacker(content, self._parcels).load(), key)
+        return _Unpacker(shipment.message, self._parcels).load()

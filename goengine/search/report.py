@@ -31,6 +31,12 @@ def _follow(tree: Tree, first: int, moves: Array, visits: Array) -> int:
     return len(moves)
 
 
+@kernel
+def _follow_all(tree: Tree, edges: Array, moves: Array, visits: Array, lengths: Array) -> None:
+    for row in range(len(edges)):
+        lengths[row] = _follow(tree, edges[row], moves[row], visits[row])
+
+
 def _margin(visits: int, mean: float, mean_square: float, settings: Settings) -> float:
     """Return how far below its mean a move's utility might be. A few visits are assumed to vary widely."""
     widest = 1 + settings.static_score + settings.dynamic_score
@@ -67,24 +73,24 @@ def read_race(tree: Tree, kept: int) -> Race:
 
 def summarise(tree: Tree, workers: Sequence[Record], settings: Settings) -> Analysis:
     """The root must have had a visit."""
-    root, board = tree.nodes[0], tree.header.root.board
+    root, board = tree.nodes[0], tree.header["root"]["board"]
     colour, first = Colour(root["to_move"]), int(root["first_edge"])
     edges = tree.edges[first : first + root["edge_count"]].copy()
-    children = tree.nodes[edges["child"]]
-    moves, visits = np.zeros(MAX_LINE, np.int64), np.zeros(MAX_LINE, np.int64)
+    tried = np.flatnonzero((edges["child"] > 0) & (tree.nodes["visits"][edges["child"]] > 0))
+    (moves, visits), lengths = np.zeros((2, len(tried), MAX_LINE), np.int64), np.zeros(len(tried), np.int64)
+    _follow_all(tree, first + tried, moves, visits, lengths)
 
-    candidates, utility, bound = [], {}, {}
-    for index in np.flatnonzero((edges["child"] > 0) & (children["visits"] > 0)).tolist():
-        child, length = children[index], _follow(tree, first + index, moves, visits)
-        line, count = tuple(map(to_vertex, moves[:length].tolist())), int(child["visits"])
-        winrate, lead, deviation = _values(child["mean"].item(), colour.sign)
-        margin = _margin(count, float(child["utility"]), float(child["utility_squared"]), settings)
-        utility[line[0]] = colour.sign * float(child["utility"])
-        bound[line[0]] = utility[line[0]] - margin
-        prior, lcb = float(edges["prior"][index]), max(winrate - margin / 2, 0.0)
-        candidates.append(
-            Candidate(line[0], count, winrate, lead, deviation, prior, lcb, line, tuple(visits[:length].tolist()))
-        )
+    # Whole columns are read at once, because reading the fields of one record is slow.
+    children = edges["child"][tried]
+    columns = [tree.nodes[name][children].tolist() for name in ("visits", "utility", "utility_squared", "mean")]
+    columns += [each.tolist() for each in (edges["prior"][tried], moves, visits, lengths)]
+    candidates, utility, bound, sign = [], {}, {}, colour.sign
+    for count, mean, squared, means, prior, points, counts, length in zip(*columns, strict=True):
+        line, margin = tuple(map(to_vertex, points[:length])), _margin(count, mean, squared, settings)
+        winrate, lead, deviation = _values(means, sign)
+        utility[line[0]], bound[line[0]] = sign * mean, sign * mean - margin
+        lcb = max(winrate - margin / 2, 0.0)
+        candidates.append(Candidate(line[0], count, winrate, lead, deviation, prior, lcb, line, tuple(counts[:length])))
 
     values = _values(root["mean"].item(), colour.sign)
     if candidates:
@@ -98,6 +104,6 @@ def summarise(tree: Tree, workers: Sequence[Record], settings: Settings) -> Anal
         vertex = to_vertex(likeliest["move"])
         candidates.append(Candidate(vertex, 0, *values, float(likeliest["prior"]), 0.0, (vertex,), (0,)))
 
-    points, leaves = reading_order(board.width, board.height), sum(worker.ownership_count for worker in workers)
-    ownership = np.sum([worker.ownership_sum[points] for worker in workers], axis=0) * colour.sign / max(leaves, 1)
+    points, leaves = reading_order(board["width"], board["height"]), sum(each["ownership_count"] for each in workers)
+    ownership = np.sum([worker["ownership_sum"][points] for worker in workers], axis=0) * colour.sign / max(leaves, 1)
     return Analysis(colour, int(root["visits"]), *values, tuple(candidates), tuple(ownership.clip(-1, 1).tolist()))

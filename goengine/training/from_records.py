@@ -15,6 +15,7 @@ from goengine.training.samples import Samples, sample_count
 from goengine.training.trainer import Trainer
 
 _LAST_SAMPLES = 0.92  # Samples made later than this share of the time would hardly be used.
+_GATHERING = 0.5  # the most of the time left that a round's orders take
 _ORDERS_A_PLACE = 6  # in a round
 
 
@@ -59,6 +60,7 @@ class RecordsTrainer(Trainer):
 
     def _orders(self) -> Iterator[Order]:
         points = 361 * min(max(self._recipe.window // 400, 20), 1000)
-        for _ in range(_ORDERS_A_PLACE * max(self._executor.places, 2)):
-            if self._seconds_left() or not len(self._window):
+        seconds_left = self._part_of_the_time(_GATHERING)
+        for index in range(_ORDERS_A_PLACE * max(self._executor.places, 2)):
+            if seconds_left() or not (index or len(self._window)):
                 yield self._games.order(self._next_seed()[1], points)

@@ -13,7 +13,7 @@ from goengine.network.gradients import Plan, Tape, has_backward_kernels
 from goengine.network.layers import OUTPUTS, Layer
 from goengine.network.twin import Twin
 from goengine.training.losses import LOSSES, MEASURES, Lesson
-from goengine.training.optimiser import Optimiser
+from goengine.training.optimiser import Muon, Optimiser
 from goengine.training.samples import Samples, board_size, rows, sample_count
 
 _TAPE_POINTS = 8 * 361  # A thread takes about this many points at once, so that their tensors stay in the cache.
@@ -21,9 +21,16 @@ _MEASURE_BATCH = 64
 
 
 class Learner:
-    def __init__(self, twin: Twin, weights: Mapping[str, float], threads: int, use_kernels: bool = True) -> None:
+    def __init__(
+        self,
+        twin: Twin,
+        weights: Mapping[str, float],
+        threads: int,
+        use_kernels: bool = True,
+        optimiser: type[Optimiser] = Muon,
+    ) -> None:
         """`weights` names the `LOSSES` to learn from."""
-        self.twin, self.optimiser, self._weights = twin, Optimiser(twin), weights
+        self.twin, self.optimiser, self._weights = twin, optimiser(twin), weights
         self._threads, self._pool = threads, ThreadPoolExecutor(threads)
         self._use_kernels = use_kernels and twin.device.type == "cpu" and has_backward_kernels(twin.network)
         self._plans: dict[int, tuple[Plan, list[Tape]]] = {}
@@ -47,11 +54,11 @@ class Learner:
         """Set each parameter's gradient of the mean loss, and return that loss."""
         if self._use_kernels:
             return self._by_kernels(batch)
-        for parameter in self.twin.named_parameters().values():
-            parameter.grad = torch.zeros_like(parameter)  # A loss need not reach them all.
-        targets = self._tensors(batch)
+        targets, parameters = self._tensors(batch), list(self.twin.named_parameters().values())
         loss = self._loss(self.twin(targets["planes"], targets["scalars"]), targets) / sample_count(batch)
-        loss.backward()
+        gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)  # A loss need not reach them all.
+        for parameter, gradient in zip(parameters, gradients, strict=True):
+            parameter.grad = torch.empty_like(parameter).copy_(gradient)  # in the layout that fused Adam needs
         return loss.item()
 
     @torch.no_grad()

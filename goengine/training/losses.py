@@ -52,7 +52,7 @@ def _soft_policy(lesson: Lesson) -> torch.Tensor:
 
 def _policy_gradient(lesson: Lesson) -> torch.Tensor:
     """REINFORCE: make a move likelier if its game went better than usual, and less likely if worse."""
-    played = (lesson.logits().log_softmax(1) * lesson.chances()).sum(1)
+    played = ((lesson.logits() / lesson.targets["temperature"][:, None]).log_softmax(1) * lesson.chances()).sum(1)
     return -(played * (lesson.targets["reward"] - lesson.targets["baseline"])).sum()
 
 

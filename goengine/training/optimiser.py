@@ -1,11 +1,10 @@
-"""Muon for the trunk's convolutions, and AdamW for the rest.
+"""The ways to follow a gradient. Each also keeps a running mean of the weights."""
 
-torch has a Muon too, but it takes only matrices, one at a time, and works in bfloat16, which most CPUs emulate.
-"""
-
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import ClassVar
 
 import torch
 
@@ -20,6 +19,7 @@ _POOLED_RATE = 0.0005
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Keller Jordan's coefficients
 _MAX_GRADIENT = 10.0  # norm
 _AVERAGED_STEPS = 100
+_PLAIN_RATE, _PLAIN_AVERAGED_STEPS = 0.012, 30
 
 
 def orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
@@ -32,9 +32,66 @@ def orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
     return x
 
 
-class Optimiser:
+class Optimiser(ABC):
+    warm_up_steps: ClassVar[int]
+
     def __init__(self, twin: Twin) -> None:
         self._parameters = twin.named_parameters()
+        self._averages = {name: value.detach().clone() for name, value in self._parameters.items()}
+
+    @abstractmethod
+    def step(self, rate: float) -> None:
+        """Follow the parameters' gradients, at `rate` times the full learning rates."""
+
+    def _average(self, share: float) -> None:
+        for name, average in self._averages.items():
+            average.lerp_(self._parameters[name], share)
+
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Put the recent mean of the weights in their place. One step can move every score by several points."""
+        latest = {name: value.detach().clone() for name, value in self._parameters.items()}
+        self._load(self._averages)
+        try:
+            yield
+        finally:
+            self._load(latest)
+
+    def _load(self, values: dict[str, torch.Tensor]) -> None:
+        for name, value in values.items():
+            self._parameters[name].data.copy_(value)
+
+    def state(self) -> dict[str, Array]:
+        return {f"average/{name}": average.cpu().numpy() for name, average in self._averages.items()}
+
+    def restore(self, state: dict[str, Array]) -> None:
+        for name, average in self._averages.items():
+            average.copy_(torch.tensor(state[f"average/{name}"]))
+
+
+class PlainDescent(Optimiser):
+    """For gradients that are mostly noise. Muon and Adam would blow the faintest directions up to full size."""
+
+    warm_up_steps = 1
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        if torch.nn.utils.clip_grad_norm_(self._parameters.values(), _MAX_GRADIENT, foreach=True).isfinite():
+            for value in self._parameters.values():
+                value.sub_(value.grad, alpha=rate * _PLAIN_RATE)
+            self._average(1 / _PLAIN_AVERAGED_STEPS)
+
+
+class Muon(Optimiser):
+    """Muon for the trunk's convolutions, and AdamW for the rest.
+
+    torch has a Muon too, but it takes only matrices, one at a time, and works in bfloat16, which most CPUs emulate.
+    """
+
+    warm_up_steps = 150
+
+    def __init__(self, twin: Twin) -> None:
+        super().__init__(twin)
         self._groups: dict[tuple[int, ...], list[str]] = defaultdict(list)  # Muon's, by shape
         for layer in twin.network.layers:
             if isinstance(layer, Convolution) and len(layer.weights) == 3 and layer.source != "planes":
@@ -55,11 +112,9 @@ class Optimiser:
             for is_wide, rate in ((False, _ADAM_RATE), (True, _POOLED_RATE))
         ]
         self._adam = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=_ADAM_DECAY, fused=True)
-        self._averages = {name: value.detach().clone() for name, value in self._parameters.items()}
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
-        """Follow the parameters' gradients, at `rate` times the full learning rates."""
         if not torch.nn.utils.clip_grad_norm_(self._parameters.values(), _MAX_GRADIENT, foreach=True).isfinite():
             return
         for group in self._adam.param_groups:
@@ -75,37 +130,20 @@ class Optimiser:
             for name, update in zip(names, updates, strict=True):
                 self._parameters[name].mul_(1 - rate * _MUON_RATE * _MUON_DECAY).sub_(update, alpha=rate * _MUON_RATE)
         steps = float(self._adam.state[next(iter(self._others.values()))]["step"])
-        for name, average in self._averages.items():
-            average.lerp_(self._parameters[name], max(1 / _AVERAGED_STEPS, 10 / (steps + 9)))
-
-    @contextmanager
-    def averaged(self) -> Iterator[None]:
-        """Put the recent mean of the weights in their place. One step can move every score by several points."""
-        latest = {name: value.detach().clone() for name, value in self._parameters.items()}
-        self._load(self._averages)
-        try:
-            yield
-        finally:
-            self._load(latest)
-
-    def _load(self, values: dict[str, torch.Tensor]) -> None:
-        for name, value in values.items():
-            self._parameters[name].data.copy_(value)
+        self._average(max(1 / _AVERAGED_STEPS, 10 / (steps + 9)))
 
     def state(self) -> dict[str, Array]:
         tensors = {f"momentum/{name}": momentum for name, momentum in self._momenta.items()}
-        tensors |= {f"average/{name}": average for name, average in self._averages.items()}
         for name, parameter in self._others.items():
             tensors |= {f"{key}/{name}": value for key, value in self._adam.state[parameter].items()}
-        return {key: tensor.cpu().numpy() for key, tensor in tensors.items()}
+        return super().state() | {key: tensor.cpu().numpy() for key, tensor in tensors.items()}
 
     def restore(self, state: dict[str, Array]) -> None:
+        super().restore(state)
         for key, array in state.items():
             kind, name = key.split("/", 1)
             tensor = torch.tensor(array, device=self._parameters[name].device)
             if kind == "momentum":
                 self._momenta[name].copy_(tensor)
-            elif kind == "average":
-                self._averages[name].copy_(tensor)
-            else:
+            elif kind != "average":
                 self._adam.state[self._others[name]][kind] = tensor

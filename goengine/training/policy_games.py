@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from goengine.board.game import Game
-from goengine.board.points import BLACK, PASS, POINTS, reading_order
+from goengine.board.points import BLACK, POINTS, WHITE, reading_order
 from goengine.board.position import LEGAL, Position, advance, fill_verdicts
 from goengine.jit.kernel import Array, Record, kernel
 from goengine.jit.memory import clone_record, local_array, new_record
@@ -21,12 +21,18 @@ from goengine.search.by_network import SYMMETRIES
 from goengine.search.by_rollouts import new_simulator, sum_rollouts
 from goengine.search.tree import WORKER
 from goengine.training.examples import Example, inputs, move_samples, new_example, result_targets
-from goengine.training.samples import Samples
+from goengine.training.samples import Samples, joined, rows, turned
 
 _MOVES_A_POINT = 2  # the cap on a game's length
 _JUDGING_ROLLOUTS = 15
 _OPENING_MOVES = 4  # In a trial these are drawn from the policy, so that the games differ.
 _FIRST_CHOICE = 0.02  # a temperature
+# Near its first choice a policy blunders less by chance, so a result says more about the moves that it hesitated over.
+_TEMPERATURE = 0.5
+_HESITANT = 0.9  # A move that is surer than this has nearly no gradient, and is not worth learning from.
+
+# `confidence` is the chance of the likeliest move.
+TURN = np.dtype([("move", np.int64), ("symmetry", np.int64), ("confidence", np.float64)], align=True)
 
 
 class Terms(NamedTuple):
@@ -47,21 +53,24 @@ class Ending(NamedTuple):
 
 
 @kernel
-def _play(position: Position, black: Runner, white: Runner, temperature: float, random: Record, moves: Array) -> int:
-    """Draw moves until two passes, or until `moves` is full. Return how many there were."""
+def _play(position: Position, black: Runner, white: Runner, temperature: float, random: Record, turns: Array) -> int:
+    """Draw moves until two passes, or until `turns` is full. Return how many there were."""
     verdicts = local_array(POINTS, np.uint8)
-    for turn in range(len(moves)):
+    for index in range(len(turns)):
         if position.passes >= 2:
-            return turn
-        runner = black if position.to_move == BLACK else white
+            return index
+        runner, turn = black if position.to_move == BLACK else white, turns[index]
         fill_verdicts(position, verdicts)
-        infer(runner, position, verdicts, random_below(random, SYMMETRIES), temperature)
-        left, moves[turn] = random_fraction(random), PASS
+        turn.symmetry = random_below(random, SYMMETRIES)
+        infer(runner, position, verdicts, turn.symmetry, temperature)
+        left = random_fraction(random)
         for point in range(POINTS):
-            if left >= 0 and verdicts[point] == LEGAL and runner.opinion.policy[point] > 0:
-                left, moves[turn] = left - runner.opinion.policy[point], point
-        advance(position, moves[turn], position.to_move)
-    return len(moves)
+            chance = runner.opinion.policy[point] if verdicts[point] == LEGAL else 0
+            turn.confidence = max(turn.confidence, chance)
+            if left >= 0 and chance > 0:
+                left, turn.move = left - chance, point
+        advance(position, turn.move, position.to_move)
+    return len(turns)
 
 
 class Table:
@@ -78,10 +87,10 @@ class Table:
     def new_position(self) -> Position:
         return clone_record(self._empty)
 
-    def play(self, position: Position, black: Runner, white: Runner, temperature: float, most: int = -1) -> list[int]:
-        """Play on, by default to the end, and return the moves."""
-        moves = np.zeros(most if most >= 0 else max(_MOVES_A_POINT * self._area - position.turn, 0), np.int64)
-        return moves[: _play(position, black, white, temperature, self._worker.random, moves)].tolist()
+    def play(self, position: Position, black: Runner, white: Runner, temperature: float, most: int = -1) -> Array:
+        """Play on, by default to the end, and return a TURN for each move."""
+        turns = np.zeros(most if most >= 0 else max(_MOVES_A_POINT * self._area - position.turn, 0), TURN)
+        return turns[: _play(position, black, white, temperature, self._worker.random, turns)]
 
     def roll_out(self, position: Position, count: int = _JUDGING_ROLLOUTS) -> Ending:
         """Give each point to whoever owns it after most of the rollouts."""
@@ -108,26 +117,32 @@ def trial_games(
 def rewarded_games(
     terms: Terms, learner: Parcel[Network], opponent: Parcel[Network], pairs: int, seed: Sequence[int]
 ) -> Samples:
-    """Return each of the learner's moves, with its game's "reward" and the colour's mean reward as a "baseline"."""
+    """Return the learner's moves, each with its game's "reward" and the colour's mean reward as a "baseline"."""
     table = Table(terms, (learner, opponent), seed)
     one, other = table.runners
     examples: list[Example] = []
     rewards: list[float] = []
     baselines: list[float] = []
+    symmetries: list[int] = []
     for sign, black, white in ((1, one, other), (-1, other, one)):
         results = []
         for _ in range(pairs):
-            moves = table.play(end := table.new_position(), black, white, 1.0)
+            turns = table.play(end := table.new_position(), black, white, _TEMPERATURE)
             results.append(sign * table.roll_out(end).result)
             position = table.new_position()
-            for move in moves:
-                if (position.to_move == BLACK) == (sign == 1):
+            for index, (move, symmetry, confidence) in enumerate(turns.tolist()):
+                if (index % 2 == 0) == (sign == 1) and (confidence < _HESITANT or index < 2):
                     examples.append(new_example(clone_record(position), move))
                     rewards.append(results[-1])
-                advance(position, move, position.to_move)
+                    symmetries.append(symmetry)
+                advance(position, move, WHITE if index % 2 else BLACK)
         baselines += [sum(results) / pairs] * (len(rewards) - len(baselines))
     targets = {"reward": np.array(rewards, np.float32), "baseline": np.array(baselines, np.float32)}
-    return move_samples(examples, learner.content) | targets
+    targets["temperature"] = np.full(len(examples), _TEMPERATURE, np.float32)
+    # A network answers each symmetry a little differently. Under any other than the one that it chose by, the gradient
+    # would be biased: after lost games it would unlearn its own moves, good or bad.
+    samples = move_samples(examples, learner.content) | targets
+    return joined([turned(rows(samples, np.equal(symmetries, each)), each) for each in range(SYMMETRIES)])
 
 
 def valued_positions(terms: Terms, policy: Parcel[Network], games: int, seed: Sequence[int]) -> Samples:

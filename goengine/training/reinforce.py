@@ -11,9 +11,10 @@ from goengine.jobs.parcels import Parcel
 from goengine.network.archive import save_network
 from goengine.network.loading import load_network
 from goengine.playout.policies import BUILTIN_POLICIES, load_policies
+from goengine.training.optimiser import PlainDescent
 from goengine.training.policy_games import Terms, rewarded_games, trial_games
 from goengine.training.recipe import PlayRecipe
-from goengine.training.samples import joined, rows, sample_count, turned
+from goengine.training.samples import joined, rows, sample_count
 from goengine.training.trainer import Trainer
 
 _ROUND_SECONDS = 30
@@ -25,7 +26,7 @@ _POOL = 20  # the most versions that are kept, beside the first
 class Reinforcement(Trainer):
     method = "reinforce"
     losses: ClassVar = {"policy_gradient": 1.0}
-    rate = 0.1  # One game's result says little about each of its moves, so the gradient is mostly noise.
+    optimiser = PlainDescent
 
     _recipe: PlayRecipe
 
@@ -74,4 +75,4 @@ class Reinforcement(Trainer):
         )
         steps = max(count * max(self._recipe.size, 11) ** 2 // (361 * self._recipe.batch), 1)
         parts = np.array_split(random.permutation(count), steps)
-        return [self._step(joined([turned(rows(samples, part), int(random.integers(8)))])) for part in parts]
+        return [self._step(rows(samples, part)) for part in parts]

@@ -21,7 +21,7 @@ from goengine.jit.kernel import Array
 #   ownership  int8 [y, x]       in 127ths
 #   hint       int8 [y, x, n]    a digest of the teacher's trunk, in units of 1 / HINT_SCALE
 #   played     int8 [y, x]       1 on the move that the record goes on with, if it does
-#   reward, baseline, rollout    float32 from -1 to 1; see `policy_games.py`
+#   reward, baseline, temperature, rollout    float32; see `policy_games.py`
 # A method stores only those that it needs.
 Samples: TypeAlias = dict[str, Array]
 

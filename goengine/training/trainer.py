@@ -23,6 +23,7 @@ from goengine.network.layers import Network
 from goengine.network.loading import load_network
 from goengine.network.twin import Twin, find_device
 from goengine.training.learner import Learner
+from goengine.training.optimiser import Muon, Optimiser
 from goengine.training.recipe import Recipe
 from goengine.training.run import Progress, Run
 from goengine.training.samples import Samples, load_arrays, sample_count
@@ -30,14 +31,13 @@ from goengine.training.window import Window
 
 Result = TypeVar("Result")
 
-_WARM_UP_STEPS = 150
 _DECAY_SHARE = 0.6  # The learning rate falls to zero over this last share of the time.
 
 
 class Trainer(ABC):
     method: ClassVar[str]
     losses: ClassVar[Mapping[str, float]]  # the weight of each, by its name in `losses.py`
-    rate: ClassVar[float] = 1.0  # times the optimiser's own
+    optimiser: ClassVar[type[Optimiser]] = Muon
 
     _executor: Executor
 
@@ -50,7 +50,7 @@ class Trainer(ABC):
             save_network(first if recipe.start else self._untrained(first), self._run.initial)
         self._initial = load_network(self._run.initial)
         twin = Twin(self._trainable(), device)
-        self._learner = Learner(twin, self.losses, recipe.threads, use_kernels=recipe.device == "cpu")
+        self._learner = Learner(twin, self.losses, recipe.threads, recipe.device == "cpu", self.optimiser)
         self.progress: Progress = self._run.restore(self._learner.restore)
         self._window = Window(recipe.run / "data", recipe.window)
 
@@ -113,6 +113,11 @@ class Trainer(ABC):
         self.progress.seconds = time.monotonic() - self._zero
         return max(self._end - self.progress.seconds, 0)
 
+    def _part_of_the_time(self, share: float) -> Callable[[], float]:
+        """Return what tells the seconds left for getting samples. The rest of the time is kept for learning them."""
+        until = time.monotonic() + share * self._seconds_left()
+        return lambda: max(until - time.monotonic(), 0)
+
     def _next_seed(self) -> tuple[int, int]:
         """Return the seed of a new job."""
         self.progress.orders += 1
@@ -135,15 +140,18 @@ class Trainer(ABC):
     def _step(self, batch: Samples) -> float:
         progress = self.progress
         left = max(1 - progress.seconds / (self._recipe.minutes * 60), 0)
-        loss = self._learner.step(batch, self.rate * min((progress.steps + 1) / _WARM_UP_STEPS, left / _DECAY_SHARE, 1))
+        warmth = (progress.steps + 1) / self.optimiser.warm_up_steps
+        loss = self._learner.step(batch, min(warmth, left / _DECAY_SHARE, 1))
         progress.steps, progress.trained = progress.steps + 1, progress.trained + sample_count(batch)
+        self._seconds_left()
         self._show(progress)
         return loss
 
     def _learn(self, samples: float) -> None:
         """Train on so many samples from the window."""
         recipe, progress, goal = self._recipe, self.progress, self.progress.trained + samples
-        while progress.trained < goal and (self._seconds_left() or not progress.steps):
+        # The end of a stint waits for this, or short stints would gather samples and never learn them.
+        while progress.trained < goal and (progress.seconds < recipe.minutes * 60 or not progress.steps):
             self._step(self._window.batch(361 * recipe.batch, np.random.default_rng([recipe.seed, progress.steps, 2])))
 
     def _measure(self, samples: Samples, *measures: str) -> dict[str, float]:

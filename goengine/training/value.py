@@ -16,6 +16,7 @@ from goengine.training.samples import Samples, joined, sample_count
 from goengine.training.trainer import Trainer
 
 _JOBS_A_PLACE, _POINTS_A_JOB = 10, 200 * 81  # in a round; a job's games, times the board's area
+_GATHERING = 0.7  # the most of the time left that a round's games take
 _HELD_OUT_GAMES = 50  # in a job
 
 
@@ -39,8 +40,9 @@ class ValueTraining(Trainer):
         recipe, progress, validation = self._recipe, self.progress, self._held_out(self._unseen_games)
 
         def jobs() -> Iterator[partial[Samples]]:
+            seconds_left = self._part_of_the_time(_GATHERING)
             for index in range(_JOBS_A_PLACE * self._executor.places):
-                if self._seconds_left() or not index:
+                if seconds_left() or not index:
                     yield partial(self._job, _POINTS_A_JOB // recipe.size**2, self._next_seed())
 
         samples = joined(list(self._gather(jobs())))

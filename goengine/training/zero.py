@@ -22,7 +22,7 @@ _POINTS_A_JOB = 4 * 49  # a job's games, times the board's area
 _PROMOTION = 0.55  # of the points
 # The window grows, so that the first, nearly random games are soon forgotten.
 _FIRST_WINDOW, _WINDOW_GROWTH = 3000, 0.35
-_SELF_PLAY_SHARE = 0.7  # of the time left; the last round needs the rest to learn
+_GATHERING = 0.7  # the most of the time left that a round's self-play takes
 _OVERTIME = 30  # seconds that the last gate may take, so that what was learned last is not lost
 
 
@@ -64,13 +64,13 @@ class SelfPlayTraining(Trainer):
         progress.note(measured | {"resign_winrate": threshold} | self._gate())
 
     def _self_play_jobs(self, threshold: float) -> Iterator[partial[list[Played]]]:
-        wanted, until = self._recipe.round_games, time.monotonic() + _SELF_PLAY_SHARE * self._seconds_left()
+        wanted, seconds_left = self._recipe.round_games, self._part_of_the_time(_GATHERING)
         job = partial(self_play, self._terms, self._best)
         if not self.progress.steps:  # However short a run is, it learns from one game.
             yield partial(job, 1, threshold, math.inf, self._next_seed())
             wanted -= 1
         for start in range(0, wanted, self._games_a_job):
-            if (seconds := until - time.monotonic()) > 0:
+            if seconds := seconds_left():
                 yield partial(job, min(self._games_a_job, wanted - start), threshold, seconds, self._next_seed())
 
     def _gate(self) -> dict[str, float]:

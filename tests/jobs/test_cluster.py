@@ -101,7 +101,7 @@ def test_no_game_is_lost_or_counted_twice_when_a_worker_is_killed(dask, tmp_path
     (tmp_path / "logs").mkdir()
     gate, results = tmp_path / "gate", tmp_path / "results"
     gate.touch()
-    waiter = fake(black="C3", white="B2", log=tmp_path / "logs", wait=gate)
+    waiter = fake(log=tmp_path / "logs", wait=gate)
     words = "match", waiter, fake(), "--size=5", "--games=12", f"--cluster={dask.address}", f"--results={results}"
     with subprocess.Popen([*GOENGINE, *words, "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as match:
         try:

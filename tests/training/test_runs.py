@@ -51,10 +51,9 @@ def test_a_run_resumes_from_its_last_checkpoint_after_a_kill(method, inputs, tmp
     before = metrics(tmp_path)
     (tmp_path / ".checkpoint.npz.0.partial").write_bytes(b"PK")
 
-    while metrics(tmp_path)[-1]["steps"] == before[-1]["steps"]:
-        result = CliRunner().invoke(main, [*command, "--minutes=60", "--stint=0.02", "--threads=1"])
-        assert (result.exit_code, result.stdout) == (0, f"{tmp_path / 'best.npz'}\n"), result.output
+    result = CliRunner().invoke(main, [*command, "--minutes=60", "--stint=0.02", "--threads=1"])
 
+    assert (result.exit_code, result.stdout) == (0, f"{tmp_path / 'best.npz'}\n"), result.output
     after = metrics(tmp_path)
     assert after[: len(before)] == before
     assert after[-1]["steps"] > before[-1]["steps"] > 0
