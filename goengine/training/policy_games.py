@@ -26,7 +26,7 @@ from goengine.training.samples import Samples, joined, rows, turned
 _MOVES_A_POINT = 2  # the cap on a game's length
 _JUDGING_ROLLOUTS = 15
 _OPENING_MOVES = 4  # In a trial these are drawn from the policy, so that the games differ.
-_FIRST_CHOICE = 0.02  # a temperature
+FIRST_CHOICE = 0.02  # a temperature
 # Near its first choice a policy blunders less by chance, so a result says more about the moves that it hesitated over.
 _TEMPERATURE = 0.5
 _HESITANT = 0.9  # A move that is surer than this has nearly no gradient, and is not worth learning from.
@@ -101,15 +101,20 @@ class Table:
 
 
 def trial_games(
-    terms: Terms, first: Parcel[Network], second: Parcel[Network], pairs: int, seed: Sequence[int]
+    terms: Terms,
+    first: Parcel[Network],
+    second: Parcel[Network],
+    pairs: int,
+    seed: Sequence[int],
+    temperature: float = FIRST_CHOICE,
 ) -> float:
-    """Play openings twice, with the colours swapped, by each side's first choice. Return `first`'s points."""
+    """Play openings twice, with the colours swapped. Return `first`'s points."""
     table, points = Table(terms, (first, second), seed), 0.0
     one, other = table.runners
     for _ in range(pairs):
         table.play(opening := table.new_position(), other, other, 1.0, _OPENING_MOVES)
         for sign, black, white in ((1, one, other), (-1, other, one)):
-            table.play(position := clone_record(opening), black, white, _FIRST_CHOICE)
+            table.play(position := clone_record(opening), black, white, temperature)
             points += (1 + sign * table.roll_out(position).result) / 2
     return points
 

@@ -45,8 +45,8 @@ class ValueTraining(Trainer):
                 if seconds_left() or not index:
                     yield partial(self._job, _POINTS_A_JOB // recipe.size**2, self._next_seed())
 
-        samples = joined(list(self._gather(jobs())))
-        self._window.add(len(progress.metrics), samples)
+        number, samples = progress.orders, joined(list(self._gather(jobs())))
+        self._window.add(number, samples)
         progress.games = progress.labelled = progress.labelled + sample_count(samples)
         self._learn(recipe.reuse * sample_count(samples))
         self._keep_if_best(self._measure(validation, "value_error", "rollout_error"))

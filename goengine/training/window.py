@@ -20,6 +20,7 @@ class Window:
         return sum(map(sample_count, self._shards.values()))
 
     def add(self, number: int, samples: Samples) -> None:
+        """`number` counts the jobs handed out, so the jobs that a killed run repeats replace their own file."""
         path = self._folder / f"{number:08}.npz"
         self._folder.mkdir(exist_ok=True)
         save_arrays(path, samples)

@@ -50,7 +50,7 @@ class SelfPlayTraining(Trainer):
 
     def _round(self) -> None:
         recipe, progress = self._recipe, self.progress
-        threshold = calibrate(progress.lowest)
+        threshold, number = calibrate(progress.lowest), progress.orders
         games = [game for games in self._gather(self._self_play_jobs(threshold)) for game in games]
         if not games:
             return
@@ -59,7 +59,7 @@ class SelfPlayTraining(Trainer):
         progress.lowest = [*progress.lowest, *(game.lowest for game in games if game.lowest is not None)][-REMEMBERED:]
         measured = self._measure(samples)  # while they are still unseen
         self._window.capacity = min(round(_FIRST_WINDOW + _WINDOW_GROWTH * progress.labelled), recipe.window)
-        self._window.add(len(progress.metrics), samples)
+        self._window.add(number, samples)
         self._learn(recipe.reuse * sample_count(samples))
         progress.note(measured | {"resign_winrate": threshold} | self._gate())
 
