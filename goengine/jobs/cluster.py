@@ -2,18 +2,23 @@
 
 Dask carries the jobs, and we choose where each goes, because a place remembers its worker and its parcels. The job of
 a worker that dies is given to another, and only one answer to it is ever taken. A job that has begun cannot be
-stopped: abandoning it only drops its result.
+interrupted: abandoning it drops its result, and closing the cluster closes its worker under it.
 """
 
+import asyncio
 import logging
+import signal
+import sys
 import threading
 import time
 import uuid
 import warnings
+import weakref
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, MutableMapping
 from contextlib import ExitStack, suppress
-from typing import Any, NoReturn, TypeVar
+from multiprocessing import resource_tracker
+from typing import Any, ClassVar, NoReturn, TypeVar
 
 import dask
 from distributed import Client, KilledWorker, LocalCluster
@@ -22,6 +27,7 @@ from distributed.client import FutureCancelledError
 from goengine import __version__
 from goengine.errors import GoError
 from goengine.jobs.parcels import Courier, Forgotten, Parcel, Shipment
+from goengine.jobs.processes import ctrl_c_ignored
 from goengine.jobs.worker import Place, Worker
 
 Job = TypeVar("Job")
@@ -41,8 +47,19 @@ class Lost(Exception):
     """The place is gone, and its job with it."""
 
 
+class _Client(Client):
+    def __del__(self) -> None:
+        """Dask's would try to close a client that never connected, wait for it, and print a traceback."""
+
+
 class _RemotePlace(Place):
     """Dask drops it when the client lets go of it or dies."""
+
+    by_name: ClassVar[MutableMapping[str, Place]] = weakref.WeakValueDictionary()
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.by_name[name] = self
 
     def __del__(self) -> None:
         if self._worker:
@@ -50,6 +67,11 @@ class _RemotePlace(Place):
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a place cannot be moved, or spilled to disk")
+
+
+async def _close(name: str) -> None:
+    if place := _RemotePlace.by_name.get(name):
+        await asyncio.to_thread(place.close)
 
 
 def _serve(place: Place, version: str, shipment: Shipment) -> tuple[object, Exception | None]:
@@ -68,6 +90,7 @@ class Seat:
     def __init__(self, client: Client, address: str, news: threading.Event) -> None:
         self.address, self.is_lost = address, False
         self._client, self._news, self._courier = client, news, Courier()
+        self._name = uuid.uuid4().hex
         self._place: Any = None
         self._answer: Any = None
 
@@ -77,7 +100,7 @@ class Seat:
 
     def give(self, worker: Parcel[Worker[Any, Any]], job: object) -> None:
         """The seat must be idle. An answer that was not taken is dropped."""
-        self._place = self._place or self._submit(_RemotePlace)
+        self._place = self._place or self._submit(_RemotePlace, self._name)
         self._answer = self._submit(_serve, self._place, __version__, self._courier.pack((worker, job)))
         self._answer.add_done_callback(lambda _: self._news.set())
 
@@ -102,9 +125,9 @@ class Seat:
         return result
 
     def leave(self) -> None:
-        """Have the worker closed. A busy one is closed when its job has ended and Dask drops the place."""
-        if self._place and self.is_idle and not self.is_lost:
-            self._submit(Place.close, self._place).result(timeout=_CLOSING_SECONDS)
+        """Have the worker closed, even in the middle of a job."""
+        if self._place and not self.is_lost:
+            self._client.run(_close, self._name, workers=[self.address], callback_timeout=_CLOSING_SECONDS)
 
     def _submit(self, function: Any, *arguments: object) -> Any:
         return self._client.submit(function, *arguments, workers=[self.address], key=f"goengine-{uuid.uuid4().hex}")
@@ -119,7 +142,9 @@ class Cluster:
         with ExitStack() as stack:
             try:
                 scheduler = stack.enter_context(_start_here(local_places)) if address == "local" else address
-                self._client = stack.enter_context(Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False))
+                self._client = stack.enter_context(_Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False))
+                if address == "local":
+                    self._client.run(_ignore_ctrl_c)
                 self._count_workers()
             except (OSError, ValueError, TypeError, RuntimeError) as error:
                 raise GoError(f"cannot use the cluster {address}: {error}".splitlines()[0]) from error
@@ -191,9 +216,23 @@ class Cluster:
         self.seats = []
 
 
+def _ignore_ctrl_c() -> None:
+    """The terminal signals our workers too, but it is for us to stop them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _start_quiet_tracker() -> None:
+    """A GTP engine ends abruptly. Python's tracker then frees Dask's semaphores, and need not warn of it."""
+    if sys.platform != "win32":
+        sys.warnoptions.append("ignore:resource_tracker")
+        resource_tracker.ensure_running()
+        sys.warnoptions.pop()
+
+
 def _start_here(places: int) -> LocalCluster:
     """Dask also serves HTTP, on every interface unless it is told otherwise."""
-    with dask.config.set(_LOCAL_CONFIG):
+    _start_quiet_tracker()
+    with dask.config.set(_LOCAL_CONFIG), ctrl_c_ignored():
         return LocalCluster(
             n_workers=places,
             threads_per_worker=1,

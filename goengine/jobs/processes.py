@@ -63,7 +63,7 @@ class _Child:
         self.results, their_results = context.Pipe(duplex=False)
         self.process = context.Process(target=_serve, args=(their_jobs, their_results))
         self.busy, self._courier = False, Courier()
-        with their_jobs, their_results, _ctrl_c_ignored():
+        with their_jobs, their_results, ctrl_c_ignored():
             self.process.start()
 
     def give(self, worker: Parcel[Worker[Any, Any]], job: object) -> None:
@@ -89,7 +89,7 @@ def _next_result(children: list[_Child]) -> Any:
 
 
 @contextmanager
-def _ctrl_c_ignored() -> Iterator[None]:
+def ctrl_c_ignored() -> Iterator[None]:
     """A child inherits this, and so prints no traceback if Ctrl-C comes while it is still importing."""
     if threading.current_thread() is not threading.main_thread():
         yield

@@ -16,7 +16,7 @@ class Worker(Protocol[_Job, _Result]):
         """Do one job. KeyboardInterrupt may be raised in here at any time, to abandon it."""
 
     def close(self) -> None:
-        """Release what the jobs acquired."""
+        """Release what the jobs acquired. On a cluster, an abandoned job may still be running on another thread."""
 
 
 class Caller:

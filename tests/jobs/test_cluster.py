@@ -21,7 +21,7 @@ from goengine.jobs.parcels import Parcel
 from goengine.jobs.worker import Caller
 from goengine.network.archive import save_network
 from goengine.network.design import Design, new_network
-from tests.arena.support import fake, logs, posix_only, wait_until
+from tests.arena.support import fake, is_running, logs, posix_only, wait_until
 from tests.jobs.workers import Counter, use
 from tests.support import GOENGINE, ROOT
 
@@ -173,6 +173,31 @@ def test_a_local_cluster_listens_on_loopback_only():
 
     assert len(pids) == 2
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_an_engine_on_a_local_cluster_plays_and_ends_quietly():
+    command = [*GOENGINE, "gtp", "--preset=uct", "--ensemble=2", "--cluster=local", "--visits=20"]
+
+    # This also waits for the workers, which hold the same stderr.
+    result = subprocess.run(command, input=b"boardsize 5\ngenmove b\nquit\n", capture_output=True, timeout=300)
+
+    assert (result.stdout.count(b"="), result.stderr, result.returncode) == (3, b"", 0)
+
+
+@posix_only
+def test_ctrl_c_on_a_local_cluster_stops_everything_without_a_traceback(tmp_path):
+    hanger = fake(black="hang", white="hang", log=tmp_path)
+    command = [*GOENGINE, "match", hanger, hanger, "--cluster=local", "--parallel=1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as match:
+        try:
+            wait_until(lambda: any("genmove B" in log for log in logs(tmp_path).values()))
+            os.killpg(match.pid, signal.SIGINT)
+            _, errors = match.communicate(timeout=120)
+        finally:
+            match.kill()
+
+    assert (match.returncode, errors) == (130, b"Interrupted.\n")
+    wait_until(lambda: not any(map(is_running, logs(tmp_path))))
 
 
 def test_a_scheduler_that_is_not_there_or_goes_away_gets_one_line(tmp_path, monkeypatch):
