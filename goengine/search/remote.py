@@ -94,7 +94,7 @@ class RemoteSearch:
         self, game: Game, colour: Colour, limits: Limits, avoid: Sequence[Avoid], keep: Callable[[Analysis], None]
     ) -> None:
         """This has a thread of its own, because fetching a result from a worker that has frozen takes long."""
-        from goengine.jobs.cluster import Lost
+        from goengine.jobs.seats import Lost
 
         began, asked = time.monotonic(), None
         while not _must_stop(limits) and (seats := [asked] if asked else self._cluster.seats[self._index :]):

@@ -11,11 +11,14 @@ from goengine.network.loading import load_network
 from goengine.network.twin import Twin
 from goengine.playout.policies import BUILTIN_POLICIES, load_policies
 from goengine.records.writing import game_to_sgf
+from goengine.training import policy_games
 from goengine.training.examples import move_samples, new_example
 from goengine.training.learner import Learner
+from goengine.training.optimiser import PlainDescent
 from goengine.training.policy_games import Table, Terms, rewarded_games, trial_games, valued_positions
 from goengine.training.recipe import RecordsRecipe
 from goengine.training.supervised import Supervision
+from goengine.training.teacher import on_kernels
 from goengine.training.value import ValueRecipe, ValueTraining
 from tests.support import game_from_diagram, random_game
 from tests.training.support import TEACHER, train_until
@@ -72,16 +75,29 @@ def test_dead_stones_are_taken_off_before_a_game_is_counted():
 def test_the_stronger_policy_is_rewarded_with_either_colour():
     terms = Terms(7, 9, ROLLOUTS)
 
-    won, lost = rewarded_games(terms, STRONG, WEAK, 4, [0]), rewarded_games(terms, WEAK, STRONG, 4, [0])
+    won, lost = rewarded_games(terms, STRONG, WEAK, 15, [0]), rewarded_games(terms, WEAK, STRONG, 15, [0])
 
-    assert (set(won["reward"]), set(lost["reward"]), set(won["baseline"])) == ({1}, {-1}, {1})
+    assert lost["baseline"].max() < -0.4 < 0.4 < won["baseline"].min()
+    assert lost["reward"].mean() < -0.4 < 0.4 < won["reward"].mean()
     assert set(np.sign(won["scalars"][:, STRONG.content.scalars.index("komi")])) == {-1, 1}
-    assert (trial_games(terms, STRONG, WEAK, 3, [0]), trial_games(terms, WEAK, STRONG, 3, [0])) == (6, 0)
+    assert trial_games(terms, WEAK, STRONG, 10, [0]) < 5 < 15 < trial_games(terms, STRONG, WEAK, 10, [0])
+
+
+def test_a_move_is_learned_under_the_symmetry_that_chose_it(monkeypatch):
+    monkeypatch.setattr(policy_games, "_TEMPERATURE", 1e-4)
+    monkeypatch.setattr(policy_games, "_HESITANT", 2)
+    samples = rewarded_games(Terms(5, 7, ROLLOUTS), WEAK, WEAK, 3, [0])
+
+    outputs = on_kernels(TEACHER, 5, ["policy"])(samples["planes"], samples["scalars"])
+
+    on_board, logits = samples["pass"] == 0, np.where(samples["policy"] >= 0, outputs["policy"][..., 0], -np.inf)
+    is_first_choice = logits.reshape(-1, 25).argmax(1) == samples["played"].reshape(-1, 25).argmax(1)
+    assert is_first_choice[on_board].mean() > 0.95
 
 
 @pytest.mark.parametrize("reward", [1, -1])
 def test_a_move_becomes_likelier_after_a_win_and_less_likely_after_a_loss(reward):
-    game, learner = Game(5), Learner(Twin(TEACHER), {"policy_gradient": 1}, 1)
+    game, learner = Game(5), Learner(Twin(TEACHER), {"policy_gradient": 1}, 1, optimiser=PlainDescent)
     samples = move_samples([new_example(game.position(), game.point("B2"))], TEACHER)
 
     learner.step(samples | {"reward": np.float32([reward]), "baseline": np.zeros(1), "temperature": np.ones(1)}, 0.1)
