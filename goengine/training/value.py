@@ -43,7 +43,7 @@ class ValueTraining(Trainer):
             seconds_left = self._part_of_the_time(_GATHERING)
             for index in range(_JOBS_A_PLACE * self._executor.places):
                 if seconds_left() or not index:
-                    yield partial(self._job, _POINTS_A_JOB // recipe.size**2, self._next_seed())
+                    yield partial(self._job, _POINTS_A_JOB // max(recipe.size, 9) ** 2, self._next_seed())
 
         number, samples = progress.orders, joined(list(self._gather(jobs())))
         self._window.add(number, samples)

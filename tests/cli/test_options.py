@@ -48,11 +48,25 @@ def test_without_options_every_choice_is_left_open():
 
 def test_every_option_arrives_with_its_type():
     words = "--network b10 --preset ZERO --threads 2 --visits 9 --seconds .5 --memory 64 --seed 0 --set a=1 --set b=x"
+    elsewhere = "--value-network=v.npz", "--device=mps", "--cluster=local"
 
-    options = run(*words.split(), "--rules", "New Zealand", "--rollouts", "r.npz", "--ensemble", "3")
+    options = run(*words.split(), "--rules", "New Zealand", "--rollouts", "r.npz", "--ensemble", "3", *elsewhere)
 
     assert options == SearchOptions(
-        "b10", "zero", "r.npz", 3, 2, 9, 0.5, 64, RULE_SETS["new-zealand"], 0, {"a": "1", "b": "x"}
+        "b10",
+        "v.npz",
+        "zero",
+        "r.npz",
+        3,
+        "mps",
+        "local",
+        2,
+        9,
+        0.5,
+        64,
+        RULE_SETS["new-zealand"],
+        0,
+        {"a": "1", "b": "x"},
     )
 
 

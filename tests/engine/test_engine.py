@@ -85,7 +85,7 @@ def test_it_judges_alike_every_time(engine):
 def test_it_resigns_a_hopeless_game_but_not_at_its_start(engine):
     game = Game(7, komi=60)
     early = engine.choose_move(game).vertex
-    play_moves(game, ", ".join(f"b C{row}, w D{row}" for row in range(1, 8)))
+    play_moves(game, ", ".join(f"b B{row}, w F{row}" for row in range(1, 8)))  # On a settled board it may pass instead.
 
     assert early != "resign"
     assert engine.choose_move(game).vertex == "resign"

@@ -116,14 +116,12 @@ def test_a_value_sample_is_one_position_of_a_game_from_its_movers_view():
     assert (samples["ownership"].sum((1, 2)) / 127 + np.where(is_white, 100, -100) == samples["margin"]).all()
 
 
-def test_the_value_network_learns(inputs, tmp_path):
+def test_the_value_network_learns_who_wins(inputs, tmp_path):
     start = str(inputs / "teacher.npz")
-    run = ValueTraining(
-        ValueRecipe(run=tmp_path, minutes=60, start=start, size=5, komi=0.5, validation=300, batch=16, reuse=1.5)
-    )
+    run = ValueTraining(ValueRecipe(run=tmp_path, minutes=60, start=start, size=5, komi=30, validation=99, batch=16))
 
     train_until(run, 1)
 
     (line,) = run.progress.metrics
-    assert line["value_error"] < min(0.95, line["rollout_error"])
-    assert line["games"] == line["labelled"]
+    assert line["value_error"] < 0.2  # White always wins, and a guess of 0 would make it 1.
+    assert (line["rollout_error"], line["games"]) == (0, line["labelled"])

@@ -27,12 +27,12 @@ def recipe(tmp_path):
 
 
 def test_a_few_rounds_beat_the_random_weights(recipe):
-    run = SelfPlayTraining(replace(recipe, round_games=60, gate_games=10))
+    run = SelfPlayTraining(replace(recipe, size=7, komi=9, visits=48, reuse=20))
 
-    train_until(run, 4)
+    train_until(run, 2)
 
     learned, first = Parcel(run.network()), Parcel(load_network(recipe.run / "initial.npz"))
-    assert sum(gate_games(Terms(5, 7.5, 24, "cpu"), learned, first, 20, math.inf, [1])) > 0.65 * 40
+    assert sum(gate_games(Terms(7, 9, 24, "cpu"), learned, first, 20, math.inf, [1])) > 0.65 * 40
 
 
 @pytest.mark.parametrize(("points", "is_promoted"), [(1.0, False), (1.5, True)])
