@@ -113,6 +113,10 @@ class Trainer(ABC):
         self.progress.seconds = time.monotonic() - self._zero
         return max(self._end - self.progress.seconds, 0)
 
+    def _run_ends(self) -> float:
+        """Return when, by time.monotonic(). The end of a stint only stops new work; this cuts work short."""
+        return self._zero + self._recipe.minutes * 60
+
     def _part_of_the_time(self, share: float) -> Callable[[], float]:
         """Return what tells the seconds left for getting samples. The rest of the time is kept for learning them."""
         until = time.monotonic() + share * self._seconds_left()
@@ -150,8 +154,7 @@ class Trainer(ABC):
     def _learn(self, samples: float) -> None:
         """Train on so many samples from the window."""
         recipe, progress, goal = self._recipe, self.progress, self.progress.trained + samples
-        # The end of a stint waits for this, or short stints would gather samples and never learn them.
-        while progress.trained < goal and (progress.seconds < recipe.minutes * 60 or not progress.steps):
+        while progress.trained < goal and (time.monotonic() < self._run_ends() or not progress.steps):
             self._step(self._window.batch(361 * recipe.batch, np.random.default_rng([recipe.seed, progress.steps, 2])))
 
     def _measure(self, samples: Samples, *measures: str) -> dict[str, float]:

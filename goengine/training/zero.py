@@ -66,18 +66,20 @@ class SelfPlayTraining(Trainer):
     def _self_play_jobs(self, threshold: float) -> Iterator[partial[list[Played]]]:
         wanted, seconds_left = self._recipe.round_games, self._part_of_the_time(_GATHERING)
         job = partial(self_play, self._terms, self._best)
+        cut_off = time.monotonic() + _GATHERING * (self._run_ends() - time.monotonic())
         if not self.progress.steps:  # However short a run is, it learns from one game.
             yield partial(job, 1, threshold, math.inf, self._next_seed())
             wanted -= 1
         for start in range(0, wanted, self._games_a_job):
-            if seconds := seconds_left():
-                yield partial(job, min(self._games_a_job, wanted - start), threshold, seconds, self._next_seed())
+            if seconds_left():
+                games = min(self._games_a_job, wanted - start)
+                yield partial(job, games, threshold, cut_off - time.monotonic(), self._next_seed())
 
     def _gate(self) -> dict[str, float]:
         """Play the candidate against the best. Games that there is no time for count as lost."""
         candidate, wanted = Parcel(self.network()), math.ceil(self._recipe.gate_games / 2)
         each, job = max(self._games_a_job // 2, 1), partial(gate_games, self._terms, candidate, self._best)
-        until = time.monotonic() + self._seconds_left() + _OVERTIME
+        until = max(self._run_ends(), time.monotonic()) + _OVERTIME
         jobs = (
             partial(job, min(each, wanted - start), seconds, self._next_seed())
             for start in range(0, wanted, each)

@@ -33,6 +33,17 @@ def games(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
+def test_games_are_reviewed_in_parallel_and_a_bad_one_does_not_stop_the_rest(tmp_path):
+    (tmp_path / "bad.sgf").write_text("(;SZ[99])")
+
+    result = analyze(
+        SAMPLE, str(tmp_path / "bad.sgf"), SAMPLE, *UCT, "--visits=5", "--moves=1-4", "--parallel=2", "--json"
+    )
+
+    assert ([len(game["moves"]) for game in games(result)], result.exit_code) == ([4, 4], 1)
+    assert "bad.sgf" in result.stderr
+
+
 @pytest.mark.parametrize("source", [["game.sgf"], ["-"], [], ["."]])
 def test_json_describes_each_move(engine, source):
     result = analyze(*source, "--json", input=GAME)
