@@ -15,7 +15,7 @@ from typing import Any
 from goengine.arena.outcome import Outcome
 from goengine.errors import GoError
 from goengine.files import write_atomically
-from goengine.locks import locked
+from goengine.locks import claim_folder, locked
 
 VERSION = 1
 
@@ -33,22 +33,20 @@ class Store:
     def add(self, outcome: Outcome, sgf: bytes) -> None:
         stem = self._folder / f"game-{outcome.number:06}"
         write_atomically(stem.with_suffix(".sgf"), sgf)
-        _write_json(stem.with_suffix(".json"), asdict(outcome))
+        write_json(stem.with_suffix(".json"), asdict(outcome))
 
 
 @contextmanager
 def open_store(folder: Path, settings: dict[str, Any]) -> Iterator[Store]:
     """Create a results folder, or reopen one that has the same settings, and keep other matches out of it."""
-    folder.mkdir(parents=True, exist_ok=True)
     manifest = folder / _MANIFEST
-    if not manifest.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
-        raise GoError(f"{folder} is not empty, and holds no match")
+    claim_folder(manifest, "holds no match")
     with locked(folder, "match"):
         stored = _read_settings(manifest) if manifest.exists() else settings
         store = Store(folder)
         if store.outcomes:  # Until a game has been played, a mistyped command can still be put right.
             check_same(folder, "match", stored, settings)
-        _write_json(manifest, {"version": VERSION, "settings": settings})
+        write_json(manifest, {"version": VERSION, "settings": settings})
         yield store
 
 
@@ -59,7 +57,7 @@ def check_same(folder: Path, noun: str, stored: dict[str, Any], settings: dict[s
             raise GoError(f"{folder} holds a {noun} with other settings: {name} was {was}, and is now {now}")
 
 
-def _write_json(path: Path, content: dict[str, Any]) -> None:
+def write_json(path: Path, content: dict[str, Any]) -> None:
     write_atomically(path, f"{json.dumps(content, indent=2)}\n".encode())
 
 

@@ -18,12 +18,12 @@ from goengine.arena.openings import Openings
 from goengine.arena.outcome import FORFEITS, Outcome
 from goengine.arena.settings import Settings
 from goengine.arena.spsa import Parameter, Values, directions, gain, nudged
-from goengine.arena.store import check_same
+from goengine.arena.store import check_same, write_json
 from goengine.arena.table import Pairing, Table
 from goengine.errors import GoError
 from goengine.files import write_atomically
 from goengine.jobs.executor import Executor
-from goengine.locks import locked
+from goengine.locks import claim_folder, locked
 
 VERSION = 1
 _REPORT_GAMES = 20
@@ -99,9 +99,7 @@ class Tuning:
 
     def _open(self, folder: Path, stack: ExitStack) -> None:
         path = folder / "tune.json"
-        folder.mkdir(parents=True, exist_ok=True)
-        if not path.exists() and any(not entry.name.startswith(".") for entry in folder.iterdir()):
-            raise GoError(f"{folder} is not empty, and holds no tuning")
+        claim_folder(path, "holds no tuning")
         stack.enter_context(locked(folder, "tuning"))
         if path.exists():
             settings, state = _read(path)
@@ -112,7 +110,7 @@ class Tuning:
 
     def _save(self, folder: Path) -> None:
         content = {"version": VERSION, "settings": self._fixed, "state": asdict(self.state)}
-        write_atomically(folder / "tune.json", f"{json.dumps(content, indent=2)}\n".encode())
+        write_json(folder / "tune.json", content)
         lines = ["version = 1", "", "[set]", *(f"{name} = {value:.4g}" for name, value in self.state.values.items())]
         write_atomically(folder / "tuned.toml", "".join(f"{line}\n" for line in lines).encode())
 

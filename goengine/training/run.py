@@ -24,7 +24,7 @@ from goengine.archives import save_arrays
 from goengine.errors import GoError
 from goengine.files import write_atomically
 from goengine.jit.kernel import Array
-from goengine.locks import locked
+from goengine.locks import claim_folder, locked
 from goengine.training.samples import load_arrays
 
 FORMAT_VERSION = 1
@@ -55,10 +55,8 @@ class Run:
         self.folder, self.initial, self.best = folder, folder / "initial.npz", folder / "best.npz"
         self._checkpoint, path = folder / "checkpoint.npz", folder / "run.json"
         wanted = json.loads(json.dumps({"version": FORMAT_VERSION, **settings}))
+        claim_folder(path, "is not a training run")
         if not path.exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            if any(not entry.name.startswith(".") for entry in folder.iterdir()):
-                raise GoError(f"{folder} is not empty, and is not a training run")
             write_atomically(path, json.dumps(wanted, indent=2).encode())
         try:
             stored = dict(json.loads(path.read_bytes()))
