@@ -59,11 +59,14 @@ def _gather(tree: Tree, owner: Record, runner: Runner, cache: Array, batch: Batc
         worker.is_batched = count > 0
         if not select(tree, worker, PUCT):
             break
-        if is_counted(worker):
+        # A finished game stays a leaf and costs no time. While its rivals are in flight it would take thousands of
+        # visits, however bad it is, so then it waits for the device as they do.
+        must_wait = is_over(worker) and tree.nodes[0].in_flight > 1
+        if is_counted(worker) and not must_wait:
             count_leaf(worker, area_komi(worker.position))
         else:
             find_moves(tree, worker)
-            if worker.depth == 0 or not look_up(cache, leaf_key(worker), worker):
+            if worker.depth == 0 or must_wait or not look_up(cache, leaf_key(worker), worker):
                 grid, verdicts = batch.grids[count], worker.verdicts[:]
                 fill_grid(board.width, board.height, random_below(owner.random, SYMMETRIES), grid)
                 encode(worker.position, verdicts, grid, runner.encoder, batch.planes[count], batch.scalars[count])
@@ -94,11 +97,14 @@ def _scatter(tree: Tree, owner: Record, runner: Runner, cache: Array, batch: Bat
     temperature = tree.header.settings.policy_temperature
     for index in range(len(rows)):
         worker = batch.workers[index]
-        _read_row(runner, worker.position, worker.verdicts[:], batch.grids[index], rows[index], temperature)
-        read_opinion(runner.opinion, worker)
-        rank_moves(worker, runner.opinion.policy, KEPT_MOVES if worker.depth else MAX_MOVES)
-        if worker.depth:
-            remember(cache, leaf_key(worker), worker)
+        if is_counted(worker):
+            count_leaf(worker, area_komi(worker.position))
+        else:
+            _read_row(runner, worker.position, worker.verdicts[:], batch.grids[index], rows[index], temperature)
+            read_opinion(runner.opinion, worker)
+            rank_moves(worker, runner.opinion.policy, KEPT_MOVES if worker.depth else MAX_MOVES)
+            if worker.depth:
+                remember(cache, leaf_key(worker), worker)
         _finish(tree, worker, owner)
 
 

@@ -1,13 +1,17 @@
 """The GPU's path, on torch's CPU device."""
 
+import numpy as np
 import pytest
 
 from goengine import Engine, Game
+from goengine.board.points import PASS
 from goengine.errors import GoError
 from goengine.search import by_batches
 from goengine.search.presets import new_search
+from goengine.search.selection import PUCT, select
 from goengine.search.settings import PRESETS
-from tests.search.test_search import NETWORK, check_tree, run
+from goengine.search.tree import WORKER
+from tests.search.test_search import NETWORK, check_tree, edges_of, run
 from tests.support import play_moves, random_game
 
 torch = pytest.importorskip("torch", reason="the extra `train` is not installed")
@@ -51,6 +55,24 @@ def test_leaves_are_batched_and_the_tree_stays_whole(threads, size):
     assert analysis.visits == 3500 == 1 + sum(move.visits for move in analysis.candidates)
     assert check_tree(search.tree, game, exact=bool(size)) > 200
     assert 8 < max(sizes) <= by_batches.MAX_BATCH
+
+
+def test_a_finished_game_waits_for_the_device_while_other_leaves_do_and_is_still_counted():
+    game, search = play_moves(Game(2, komi=-2.5, rules="tromp-taylor"), "b pass"), batched()
+    run(search, game, 1)
+    tree, evaluator, owner = search.tree, search.evaluator, search._workers[0]
+    edges = edges_of(tree, tree.nodes[0])
+    edges["move"] = sorted(edges["move"], key=lambda move: move == PASS)
+    tree.header.stop, tree.header.visit_limit = False, 1000
+    assert all(select(tree, worker, PUCT) for worker in np.zeros(4, WORKER).view(np.recarray))  # all but the pass
+    batch = evaluator._new_batch(1)
+    arguments = tree, owner, evaluator._runner(tree.header.root, 0), evaluator._cache, batch
+
+    assert by_batches._gather(*arguments) == 1 == tree.nodes[0]["visits"]
+    by_batches._scatter(*arguments, evaluator._evaluate(batch, 1))
+
+    finished = tree.nodes[edges[-1]["child"]]
+    assert (finished["visits"], finished["mean"]["result"], finished["mean"]["lead"]) == (1, 1, 2.5)
 
 
 def test_the_search_works_again_after_the_device_has_failed():
