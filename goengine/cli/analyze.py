@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from goengine.cli.options import SearchOptions, search_options
+from goengine.cli.process import INTERRUPTED
 from goengine.cli.record_files import STANDARD_INPUT, all_games, check_output
 from goengine.errors import GoError
 from goengine.files import write_atomically
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from goengine.review.review import Review
     from goengine.review.reviewer import Request
 
-INTERRUPTED = 130  # as shells report Ctrl-C
 WEAK = "This review is weak: its preset uses no network."
 
 

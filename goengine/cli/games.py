@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from goengine.cli.options import Number
+from goengine.cli.process import INTERRUPTED
 from goengine.errors import GoError
 from goengine.jobs.executor import MAX_PLACES, Executor, open_executor
 
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 DEFAULT_GAMES, MAX_GAMES = 20, 999_999
 DEFAULT_VISITS = 200
-INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 
 _Command = Callable[..., Any]
 _BOOK = "An SGF, .sgfs or .sgfs.xz file, or a folder of them.  [default: random moves]"

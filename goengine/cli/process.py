@@ -6,6 +6,7 @@ import sys
 from typing import NoReturn
 
 READ_BYTES = 64 * 1024
+INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 
 
 def take_standard_streams() -> tuple[int, int]:
@@ -35,4 +36,4 @@ def leave(status: int) -> NoReturn:
 
 def leave_on_signals() -> None:
     signal.signal(signal.SIGTERM, lambda *_: leave(0))
-    signal.signal(signal.SIGINT, lambda *_: leave(130))
+    signal.signal(signal.SIGINT, lambda *_: leave(INTERRUPTED))

@@ -60,7 +60,7 @@ class RecordsTrainer(Trainer):
 
     def _orders(self) -> Iterator[Order]:
         points = 361 * min(max(self._recipe.window // 400, 20), 1000)
-        seconds_left = self._part_of_the_time(_GATHERING)
+        has_time = self._part_of_the_time(_GATHERING)
         for index in range(_ORDERS_A_PLACE * max(self._executor.places, 2)):
-            if seconds_left() or not (index or len(self._window)):
+            if has_time() or not (index or len(self._window)):
                 yield self._games.order(self._next_seed()[1], points)

@@ -117,10 +117,10 @@ class Trainer(ABC):
         """Return when, by time.monotonic(). The end of a stint only stops new work; this cuts work short."""
         return self._zero + self._recipe.minutes * 60
 
-    def _part_of_the_time(self, share: float) -> Callable[[], float]:
-        """Return what tells the seconds left for getting samples. The rest of the time is kept for learning them."""
+    def _part_of_the_time(self, share: float) -> Callable[[], bool]:
+        """Return what tells whether there is still time to get samples. The rest is kept for learning them."""
         until = time.monotonic() + share * self._seconds_left()
-        return lambda: max(until - time.monotonic(), 0)
+        return lambda: time.monotonic() < until
 
     def _next_seed(self) -> tuple[int, int]:
         """Return the seed of a new job."""

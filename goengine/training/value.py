@@ -40,9 +40,9 @@ class ValueTraining(Trainer):
         recipe, progress, validation = self._recipe, self.progress, self._held_out(self._unseen_games)
 
         def jobs() -> Iterator[partial[Samples]]:
-            seconds_left = self._part_of_the_time(_GATHERING)
+            has_time = self._part_of_the_time(_GATHERING)
             for index in range(_JOBS_A_PLACE * self._executor.places):
-                if seconds_left() or not index:
+                if has_time() or not index:
                     yield partial(self._job, _POINTS_A_JOB // max(recipe.size, 9) ** 2, self._next_seed())
 
         number, samples = progress.orders, joined(list(self._gather(jobs())))

@@ -64,14 +64,14 @@ class SelfPlayTraining(Trainer):
         progress.note(measured | {"resign_winrate": threshold} | self._gate())
 
     def _self_play_jobs(self, threshold: float) -> Iterator[partial[list[Played]]]:
-        wanted, seconds_left = self._recipe.round_games, self._part_of_the_time(_GATHERING)
+        wanted, has_time = self._recipe.round_games, self._part_of_the_time(_GATHERING)
         job = partial(self_play, self._terms, self._best)
         cut_off = time.monotonic() + _GATHERING * (self._run_ends() - time.monotonic())
         if not self.progress.steps:  # However short a run is, it learns from one game.
             yield partial(job, 1, threshold, math.inf, self._next_seed())
             wanted -= 1
         for start in range(0, wanted, self._games_a_job):
-            if seconds_left():
+            if has_time():
                 games = min(self._games_a_job, wanted - start)
                 yield partial(job, games, threshold, cut_off - time.monotonic(), self._next_seed())
 
