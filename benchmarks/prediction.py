@@ -1,8 +1,6 @@
 """How often a first choice is the move that was played, in games that no training run learns from.
 
 python benchmarks/prediction.py GAMES [--games 200] [--network NAME|PATH] [--rollouts PATH]
-
-The rollout policy and the tree policy are asked about every move, and the network about every tenth.
 """
 
 from pathlib import Path
@@ -14,8 +12,6 @@ from goengine.playout.policies import BUILTIN_POLICIES, load_policies
 from goengine.records.corpus import is_held_out, read_corpus
 from goengine.records.reading import parse_records
 from goengine.training.playout import measure
-
-EVERY = 10
 
 
 @click.command(help=__doc__)
@@ -30,10 +26,10 @@ def main(source: Path, games: int, network: str, rollouts: Path) -> None:
     )
     click.echo(line.format_map(measure(load_policies(rollouts), texts)))
     engine, hits = Engine(network, threads=1), []
-    for number, text in enumerate(texts):
+    for text in texts:
         record = parse_records(text)[0]
-        for turn, (game, move) in enumerate(zip(record.replay(), record.moves, strict=False)):
-            if (turn + number) % EVERY == 0 and move.vertex != "pass":
+        for game, move in zip(record.replay(), record.moves, strict=False):
+            if move.vertex != "pass":
                 policy = engine.evaluate(game, move.colour).policy
                 hits.append(max(policy, key=policy.__getitem__) == move.vertex)
     click.echo(f"of {len(hits):,} moves, {engine.network_name} predicts {sum(hits) / len(hits):.1%}")

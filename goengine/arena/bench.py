@@ -69,10 +69,8 @@ class Peer:
 
     def search(self, game: Game, seconds: float, rate: Rate) -> None:
         kata, request = "kata-analyze" in self._commands, f"{game.to_move.letter} {max(round(100 * seconds), 1)}"
-        command, began = (
-            f"kata-analyze {request} rootInfo true" if kata else f"lz-analyze {request}",
-            time.perf_counter(),
-        )
+        command = f"kata-analyze {request} rootInfo true" if kata else f"lz-analyze {request}"
+        began = time.perf_counter()
         with self._client.stream(command, self._client.timeout + seconds) as lines:
             report = next((line for line in lines if line.startswith("info ")), "")
             visits = sum(map(int, re.findall(r" visits (\d{1,15})", report.rpartition("rootInfo")[2])))

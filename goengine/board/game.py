@@ -22,13 +22,10 @@ from goengine.board.points import (
     to_vertex,
 )
 from goengine.board.position import KO, LEGAL, OCCUPIED, POSITION, SUICIDE, SUPERKO, Position, advance, verdict
-from goengine.board.rules import DEFAULT_RULES, Ko, Rules, parse_rules
+from goengine.board.rules import DEFAULT_KOMI, DEFAULT_RULES, MAX_KOMI, Ko, Rules, parse_rules
 from goengine.errors import GoError, IllegalMove
 from goengine.jit.background import without_waiting
 from goengine.jit.memory import clone_record, new_record
-
-DEFAULT_KOMI = 7.5
-MAX_KOMI = 1000
 
 _REASONS = {OCCUPIED: "the point is occupied", SUICIDE: "suicide", KO: "ko", SUPERKO: "it repeats a position"}
 # A game must be able to go on while the search is being compiled.

@@ -15,6 +15,8 @@ STRIDE = MAX_SIZE + 1  # One column of edge serves as the right of one row and t
 POINTS = (MAX_SIZE + 2) * STRIDE + 2
 PASS = 0  # A point on the edge, so it also stands for "no point".
 
+SYMMETRIES = 8  # of a square board
+
 EMPTY, BLACK, WHITE, EDGE = range(4)
 
 COLUMNS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"
@@ -47,6 +49,10 @@ class Colour(IntEnum):
     def sign(self) -> int:
         """What turns a value from Black's view into this player's."""
         return 1 if self == BLACK else -1
+
+    def view(self, winrate: float) -> float:
+        """Turn Black's win rate into this player's, or this player's into Black's."""
+        return winrate if self == BLACK else 1 - winrate
 
 
 def point_at(column: int, row: int) -> int:

@@ -8,6 +8,9 @@ from typing import Any
 
 from goengine.errors import GoError
 
+DEFAULT_KOMI = 7.5
+MAX_KOMI = 1000
+
 
 class Ko(IntEnum):
     SIMPLE = 0  # A ko may not be retaken at once.
@@ -35,6 +38,11 @@ class Rules:
     handicap_bonus: str = "0"  # What White gets for N handicap stones: "0", "N" or "N-1".
     dead_stones_may_stay: bool = True  # Otherwise every stone on the board counts as alive.
     lenient: bool = False  # Accept any move that some rule set allows, while generating only moves that these do.
+
+    @property
+    def usual_komi(self) -> float:
+        """What an even game is taken to have, where nothing says."""
+        return 6.5 if self.scoring == Scoring.TERRITORY else DEFAULT_KOMI
 
     def bonus(self, handicap: int) -> int:
         """Return the points that White gets for Black's handicap stones."""

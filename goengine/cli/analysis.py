@@ -92,7 +92,7 @@ def _has_own_network(options: SearchOptions) -> bool:
     """Return whether our options, on the command line itself, say which network to use or to use none."""
     source = click.get_current_context().get_parameter_source
     network, preset = (source(name) == ParameterSource.COMMANDLINE for name in ("network", "preset"))
-    return network or (preset and options.preset in ("rave", "uct"))
+    return network or (preset and not options.uses_network)
 
 
 def _new_engine(options: SearchOptions, network: Path | None) -> "Engine":

@@ -134,7 +134,7 @@ def _as_jobs(
     from goengine.review.batch import review_all
 
     new_engine = options.portable_engine(visits=None, seconds=None, threads=options.threads or 1, cluster=None)
-    if options.preset in ("rave", "uct"):
+    if not options.uses_network:
         click.echo(WEAK, err=True)
     with closing(open_executor(parallel, options.cluster)) as executor:
         yield from review_all(reviews, new_engine, request, executor)

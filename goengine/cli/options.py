@@ -42,6 +42,10 @@ class SearchOptions:
     seed: int | None = None
     settings: Mapping[str, float | str] = field(default_factory=dict)
 
+    @property
+    def uses_network(self) -> bool:
+        return self.preset not in ("rave", "uct")
+
     def new_engine(self, **overrides: Any) -> "Engine":
         """Return an engine with these options. `overrides` are arguments of `Engine`."""
         from goengine.engine.engine import Engine

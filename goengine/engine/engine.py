@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from goengine.board.game import Game, Move, Setup
-from goengine.board.points import PASS, Colour, reading_order, to_vertex
+from goengine.board.points import PASS, SYMMETRIES, Colour, reading_order, to_vertex
 from goengine.board.position import LEGAL
 from goengine.board.rules import Scoring
 from goengine.board.scoring import Count, count
@@ -27,7 +27,7 @@ from goengine.network.devices import DEVICES
 from goengine.network.layers import Network
 from goengine.playout.policies import Policies
 from goengine.search.analysis import Analysis, Avoid, RawEvaluation, barred_at_root
-from goengine.search.by_network import SYMMETRIES, NetworkEvaluator
+from goengine.search.by_network import NetworkEvaluator
 from goengine.search.presets import load_weights
 from goengine.search.search import Limits
 from goengine.search.settings import PRESETS

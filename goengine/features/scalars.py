@@ -32,12 +32,8 @@ def visible_history(position: Position) -> int:
     for age in range(min(position.turn, RECENT)):
         if (position.past_mover[(position.turn - 1 - age) % SUPERKO_MEMORY] == position.to_move) != (age % 2 == 1):
             return age
-        if (
-            age
-            and position.past_move[(position.turn - age) % RECENT]
-            == PASS
-            == position.past_move[(position.turn - 1 - age) % RECENT]
-        ):
+        later = position.turn - age
+        if age and position.past_move[later % RECENT] == PASS == position.past_move[(later - 1) % RECENT]:
             return age
     return min(position.turn, RECENT)
 

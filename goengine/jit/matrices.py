@@ -7,12 +7,12 @@ flat float32 array and an offset into it, followed by strides.
 from collections.abc import Sequence
 from typing import Any
 
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from goengine.jit.kernel import Array
+from goengine.jit.prefetch import emit_prefetch
 from goengine.jit.vectors import LANES, REGISTERS, Emitter
 
 PANEL = 16  # columns of a product that are made at once: one cache line
@@ -29,13 +29,6 @@ def _operand(emitter: Emitter, kind: Any, value: Any) -> list[Any]:
         for number, number_kind in zip(numbers, kind.types[1:], strict=True)
     )
     return [emitter.address(kind[0], array, offset), *strides]
-
-
-def _prefetch(builder: Any, address: Any) -> None:
-    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    read, keep, data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
-    builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), read, keep, data])
 
 
 @intrinsic
@@ -58,7 +51,7 @@ def multiply_block(_: Any, rows: Any, depth: Any, left: Any, right: Any, product
             places = {cell: emitter.step(emitter.step(c, c_row, cell[0]), LANES, cell[1]) for cell in cells}
             sums = {cell: cgutils.alloca_once_value(builder, emitter.splat(0.0)) for cell in cells}
             with cgutils.for_range(builder, args[1]) as loop:
-                _prefetch(builder, builder.gep(wanted, [builder.mul(loop.index, wanted_stride)]))
+                emit_prefetch(builder, builder.gep(wanted, [builder.mul(loop.index, wanted_stride)]))
                 a_now = builder.gep(a, [builder.mul(loop.index, a_column)])
                 b_now = builder.gep(b, [builder.mul(loop.index, b_row)])
                 panel = [emitter.load(emitter.step(b_now, LANES, part)) for part in range(_VECTORS)]

@@ -10,14 +10,14 @@ from numba.extending import intrinsic
 _READ, _KEEP_CLOSE, _DATA = 0, 3, 1
 
 
+def emit_prefetch(builder: Any, address: Any) -> None:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    hints = map(cgutils.int32_t, (_READ, _KEEP_CLOSE, _DATA))
+    builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), *hints])
+
+
 @intrinsic
 def prefetch(_: Any, record: Any) -> Any:
     """Start loading the first bytes of a record into the cache, without waiting for them."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        hints = map(cgutils.int32_t, (_READ, _KEEP_CLOSE, _DATA))
-        builder.call(function, [builder.bitcast(args[0], cgutils.voidptr_t), *hints])
-
-    return types.void(record), emit
+    return types.void(record), lambda _, builder, __, args: emit_prefetch(builder, args[0])

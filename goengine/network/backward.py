@@ -84,10 +84,8 @@ def _activate_back(
             shift = load(memory, step.extra + c) if step.extra != NOWHERE else splat(0.0)
             scale_sum = bias_sum = splat(0.0)
             for x in range(first, first + width):
-                value, gradient = (
-                    load(memory, step.source + x * stride + c) + shift,
-                    load(flow, back.target + x * channels + c),
-                )
+                value = load(memory, step.source + x * stride + c) + shift
+                gradient = load(flow, back.target + x * channels + c)
                 if step.variant == Function.RELU.value:
                     gradient = where_positive(fma(value, scale, bias), gradient)
                 scale_sum, bias_sum = fma(gradient, value, scale_sum), bias_sum + gradient
@@ -146,10 +144,8 @@ def backward_batch(
             if step.operation == WINOGRAD:
                 convolve(layout, turned.steps[index], turned.weights, flow, scratch)
             elif step.operation == POINTWISE:
-                inputs, outputs = (
-                    memory[step.source + first * step.stride :],
-                    flow[back.target + first * step.channels :],
-                )
+                inputs = memory[step.source + first * step.stride :]
+                outputs = flow[back.target + first * step.channels :]
                 _add_outer(step, rows, inputs, outputs, total[step.weights :])
                 pointwise(layout, turned.steps[index], turned.weights, flow)
             elif step.operation == ACTIVATE:

@@ -54,10 +54,8 @@ def multiply(
         panel, row = first + column * depth, 0
         for block in range(blocks):
             count = least + (block < longer)
-            left, product = (
-                (memory, source + row * stride, stride, 1),
-                (memory, target + row * channels + column, channels),
-            )
+            left = (memory, source + row * stride, stride, 1)
+            product = (memory, target + row * channels + column, channels)
             ahead = (weights, panel + (2 * PANEL + block * share) * depth, share)
             multiply_block(count, depth, left, (weights, panel, PANEL), product, add, ahead)
             row += count

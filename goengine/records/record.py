@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from goengine.board.points import Colour
-from goengine.board.rules import DEFAULT_RULES, Rules, Scoring
+from goengine.board.rules import DEFAULT_RULES, Rules
 from goengine.errors import GoError, IllegalMove
 from goengine.records.syntax import parse_tree
 from goengine.records.tree import Node
@@ -74,10 +74,10 @@ class Record:
 
         A move is accepted if any rule set allows it, since a record's RU is often only an editor's default.
         """
-        from goengine.board.game import DEFAULT_KOMI, Game
+        from goengine.board.game import Game
 
         rules, handicap = rules or self.rules or DEFAULT_RULES, self.handicap_stones
-        usual_komi = 0.5 if handicap else 6.5 if rules.scoring == Scoring.TERRITORY else DEFAULT_KOMI
+        usual_komi = 0.5 if handicap else rules.usual_komi
         game = Game((self.width, self.height), usual_komi if self.komi is None else self.komi, rules)
         if handicap:
             game.handicap = handicap

@@ -5,10 +5,9 @@ import unicodedata
 from collections.abc import Mapping
 
 from goengine.board.points import MAX_SIZE, MIN_SIZE
-from goengine.board.rules import RULE_SETS, Rules, Scoring, parse_rules
+from goengine.board.rules import MAX_KOMI, RULE_SETS, Rules, Scoring, parse_rules
 from goengine.errors import GoError
 
-MAX_KOMI = 1000
 _KOMI = re.compile(r"([+-]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)) ?(?:points?|pts?\.?|moku|[目点點집])? ?(半|반|1\u20442)?")
 _RULE_WORDS = {
     "japanese": "japan|^jp|日本|日韩",

@@ -34,7 +34,7 @@ class Snapshot:
     @property
     def winrate(self) -> float:
         winrate = self.search.best.winrate if self.search.best.visits else self.search.winrate
-        return winrate if self.colour == Colour.BLACK else 1 - winrate
+        return self.colour.view(winrate)
 
     @property
     def score_lead(self) -> float:

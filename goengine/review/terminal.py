@@ -46,10 +46,8 @@ def show_count(console: Console, game: Game, count: Count) -> None:
     console.print(Text(key + "\n", "dim"))
     rows = [["", "Territory", "Living stones", "Prisoners"]]
     for colour, territory in ((Colour.BLACK, count.black_territory), (Colour.WHITE, count.white_territory)):
-        alive, prisoners = (
-            len(game.stones(colour)) - len(dead[colour]),
-            game.prisoners(colour) + len(dead[colour.opponent]),
-        )
+        alive = len(game.stones(colour)) - len(dead[colour])
+        prisoners = game.prisoners(colour) + len(dead[colour.opponent])
         rows.append([colour.name.title(), str(len(territory)), str(alive), str(prisoners)])
     console.print(_table(rows, "lrrr"))
     console.print()
@@ -74,10 +72,8 @@ def _show_game(console: Console, review: Review) -> None:
         return
     rows = [["Move", "Played", "Best", "Lost", "Black wins", "Why"]]
     for move in key_moves:
-        chances, played = (
-            f"{move.before.winrate:.0%} > {move.after.winrate:4.0%}",
-            f"{move.colour.letter} {move.vertex}",
-        )
+        chances = f"{move.before.winrate:.0%} > {move.after.winrate:4.0%}"
+        played = f"{move.colour.letter} {move.vertex}"
         rows.append([str(move.number), played, move.best, f"{move.points_lost:.1f}", chances, move.reason])
     console.print(_table(rows, "rllrrl"))
     turning_point = review.turning_point()

@@ -65,9 +65,7 @@ def turning_point(review: Review) -> str:
     move = review.turning_point()
     if not move:
         return ""
-    before, after = (
-        side.winrate if move.colour == Colour.BLACK else 1 - side.winrate for side in (move.before, move.after)
-    )
+    before, after = (move.colour.view(side.winrate) for side in (move.before, move.after))
     return (
         f"Turning point: {move_name(move)} took {move.colour.name.title()}'s chances from {before:.0%} to {after:.0%}."
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goengine.board.points import MAX_AREA, POINTS
+from goengine.board.points import MAX_AREA, POINTS, SYMMETRIES
 from goengine.board.position import Position, area_komi, fill_verdicts
 from goengine.features.encoder import encode, fill_grid
 from goengine.jit.kernel import Array, Record, kernel
@@ -20,7 +20,7 @@ from goengine.network.forward import cell
 from goengine.network.inference import Runner, read_outputs
 from goengine.network.layers import OUTPUTS, Backend, Network
 from goengine.search.backup import recompute
-from goengine.search.by_network import SYMMETRIES, NetworkEvaluator, read_opinion
+from goengine.search.by_network import NetworkEvaluator, read_opinion
 from goengine.search.cache import KEPT_MOVES, leaf_key, look_up, remember
 from goengine.search.selection import PUCT, count_leaf, find_moves, is_counted, is_over, rank_moves, select
 from goengine.search.tree import MAX_MOVES, WORKER, Shape, Tree

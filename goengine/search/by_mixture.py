@@ -8,6 +8,7 @@ the others go on searching; it then replaces the node's priors and folds the val
 from collections.abc import Callable
 from functools import partial
 
+from goengine.board.points import SYMMETRIES
 from goengine.board.position import Position, advance
 from goengine.jit.atomics import atomic_add, compare_and_set
 from goengine.jit.kernel import Record, inline, kernel
@@ -18,7 +19,7 @@ from goengine.network.layers import Network
 from goengine.playout.policies import Policies
 from goengine.playout.state import start_from
 from goengine.search.backup import expand, take_in, utility_of
-from goengine.search.by_network import SYMMETRIES, NetworkEvaluator, read_opinion
+from goengine.search.by_network import NetworkEvaluator, read_opinion
 from goengine.search.by_rollouts import Simulator, new_replies, new_simulator, simulate
 from goengine.search.selection import RAVE, find_moves, is_over, select
 from goengine.search.tree import MAX_MOVES, Shape, Tree

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from goengine.board.board import end_point
-from goengine.board.points import BLACK, POINTS
+from goengine.board.points import BLACK, POINTS, SYMMETRIES
 from goengine.board.position import Position, area_komi, fill_verdicts
 from goengine.jit.kernel import Array, Record, kernel
 from goengine.jit.memory import clone_record
@@ -20,19 +20,15 @@ from goengine.search.cache import KEPT_MOVES, leaf_key, look_up, new_cache, reme
 from goengine.search.selection import PUCT, count_leaf, find_moves, is_counted, is_over, rank_moves, select
 from goengine.search.tree import MAX_MOVES, Shape, Tree
 
-SYMMETRIES = 8
-
 
 @kernel
 def read_opinion(opinion: Record, worker: Record) -> None:
     """Put a network's values and ownership into the worker's evaluation, from Black's view."""
     evaluation, board = worker.evaluation, worker.position.board
     values, sign = evaluation.values, 1 if worker.position.to_move == BLACK else -1
-    values.result, values.score, values.lead = (
-        sign * (opinion.win - opinion.loss),
-        sign * opinion.score,
-        sign * opinion.lead,
-    )
+    values.result = sign * (opinion.win - opinion.loss)
+    values.score = sign * opinion.score
+    values.lead = sign * opinion.lead
     values.score_squared = opinion.score**2 + opinion.deviation**2
     for point in range(end_point(board)):
         evaluation.ownership[point] = np.float32(sign) * opinion.ownership[point]

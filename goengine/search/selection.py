@@ -138,14 +138,19 @@ def _descend(tree: Tree, worker: Record, rule: int) -> bool:
     return True
 
 
+@inline
+def _is_full(tree: Tree) -> bool:
+    """Return whether the visits in progress could, between them, outgrow the tree."""
+    nodes, edges, leaves = tree.header.node_count, tree.header.edge_count, tree.header.leaves
+    return nodes + leaves >= len(tree.nodes) or edges + leaves * MAX_MOVES >= len(tree.edges)
+
+
 @kernel
 def select(tree: Tree, worker: Record, rule: int) -> bool:
     """Begin a visit, leaving the worker at a leaf that is its alone. Return False when the search must stop."""
     header = tree.header
     while not acquire(header, "stop"):
-        if header.node_count + header.threads >= len(
-            tree.nodes
-        ) or header.edge_count + header.threads * MAX_MOVES >= len(tree.edges):
+        if _is_full(tree):
             header.full = True
             return False
         if atomic_add(header, "started", 1) >= header.visit_limit:

@@ -63,7 +63,7 @@ HEADER = np.dtype(
         ("visit_limit", np.int64),
         ("stop", np.int64),
         ("full", np.int64),
-        ("threads", np.int64),  # or, where leaves are batched, the most that all the threads hold
+        ("leaves", np.int64),  # the most that all the threads hold at once
         ("score_centre", np.float64),  # where the dynamic score term is steepest
         ("settings", SETTINGS),
         ("root", POSITION),
@@ -123,13 +123,13 @@ class Shape(NamedTuple):
 
 def new_tree(size: int, shape: Shape, threads: int) -> Tree:
     """Return a tree of about `size` bytes. The system provides the memory only as it is used."""
-    threads *= shape.leaves
+    leaves = threads * shape.leaves
     node_size = NODE.itemsize + shape.has_sources * SOURCES.itemsize
     nodes = size // (node_size + shape.edges_per_node * (EDGE.itemsize + shape.has_shared * SHARED.itemsize))
     # There is always room for the root's children, and for what each thread adds before it sees that the tree is full.
-    edges = min(max(nodes * shape.edges_per_node, 4 * (threads + 1) * MAX_MOVES), 2**31 - 1)
-    nodes = max(nodes, 4 * (threads + MAX_MOVES))
+    edges = min(max(nodes * shape.edges_per_node, 4 * (leaves + 1) * MAX_MOVES), 2**31 - 1)
+    nodes = max(nodes, 4 * (leaves + MAX_MOVES))
     header = new_record(HEADER)
-    header.threads = threads
+    header.leaves = leaves
     extras = np.zeros(edges * shape.has_shared, SHARED), np.zeros(nodes * shape.has_sources, SOURCES)
     return Tree(header, np.zeros(nodes, NODE), np.zeros(edges, EDGE), np.zeros(BIAS_SLOTS, BIAS), *extras)

@@ -34,10 +34,8 @@ def grid_of(examples: Sequence[Example]) -> Array:
 def inputs(examples: Sequence[Example], network: Network) -> Samples:
     """Return the samples' "planes" and "scalars"."""
     grid, encoder = grid_of(examples), new_encoder(network.planes, network.scalars)
-    planes, scalars = (
-        np.zeros((len(examples), grid.size), np.int64),
-        np.zeros((len(examples), len(network.scalars)), "f"),
-    )
+    planes = np.zeros((len(examples), grid.size), np.int64)
+    scalars = np.zeros((len(examples), len(network.scalars)), "f")
     for index, example in enumerate(examples):
         encode(example.position, example.verdicts, grid.ravel(), encoder, planes[index], scalars[index])
     return {"planes": planes.reshape(-1, *grid.shape), "scalars": scalars}

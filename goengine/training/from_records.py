@@ -11,7 +11,7 @@ from goengine.training.examples import Example
 from goengine.training.games import Games, Order
 from goengine.training.positions import plain_examples
 from goengine.training.recipe import RecordsRecipe
-from goengine.training.samples import Samples, sample_count
+from goengine.training.samples import Samples, sample_cost, sample_count
 from goengine.training.trainer import Trainer
 
 _LAST_SAMPLES = 0.92  # Samples made later than this share of the time would hardly be used.
@@ -59,7 +59,7 @@ class RecordsTrainer(Trainer):
         self._keep_if_best(self._measure(self._validation, *self.measures))
 
     def _orders(self) -> Iterator[Order]:
-        points = 361 * min(max(self._recipe.window // 400, 20), 1000)
+        points = sample_cost(19) * min(max(self._recipe.window // 400, 20), 1000)
         has_time = self._part_of_the_time(_GATHERING)
         for index in range(_ORDERS_A_PLACE * max(self._executor.places, 2)):
             if has_time() or not (index or len(self._window)):

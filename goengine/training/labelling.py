@@ -20,9 +20,9 @@ def label_order(order: Order, student: Parcel[Network], teacher: Parcel[Network]
         explorer = Explorer(student.content, order.size, np.random.default_rng([order.seed, order.number]))
         examples = list(islice(explorer.examples(order.texts), order.count))
         samples = encode_examples(examples, student.content, teacher.content)
-        return order.number, label(
-            samples, teacher.content, on_kernels(teacher.content, order.size)
-        ) if here else samples
+        if here:
+            samples = label(samples, teacher.content, on_kernels(teacher.content, order.size))
+        return order.number, samples
 
 
 def read_order(order: Order, network: Parcel[Network]) -> tuple[int, Samples | None]:

@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from goengine.board.game import Game
-from goengine.board.points import BLACK, POINTS, WHITE, reading_order
+from goengine.board.points import BLACK, POINTS, SYMMETRIES, WHITE, reading_order
 from goengine.board.position import LEGAL, Position, advance, fill_verdicts
 from goengine.jit.kernel import Array, Record, kernel
 from goengine.jit.memory import clone_record, local_array, new_record
@@ -17,7 +17,6 @@ from goengine.network.inference import Runner, infer, new_runner
 from goengine.network.layers import Network
 from goengine.network.program import build_program
 from goengine.playout.policies import Policies
-from goengine.search.by_network import SYMMETRIES
 from goengine.search.by_rollouts import new_simulator, sum_rollouts
 from goengine.search.tree import WORKER
 from goengine.training.examples import Example, inputs, move_samples, new_example, result_targets

@@ -10,7 +10,7 @@ import numpy as np
 
 from goengine.board.game import Game
 from goengine.board.handicap import free_handicap
-from goengine.board.points import PASS, Colour, to_vertex
+from goengine.board.points import PASS, SYMMETRIES, Colour, to_vertex
 from goengine.board.position import LEGAL
 from goengine.board.rules import RULE_SETS, Rules
 from goengine.errors import GoError
@@ -112,7 +112,7 @@ class Explorer:
         return RULE_SETS[self._random.choice(list(_RULES), p=weights / weights.sum())]
 
     def _opinion(self, example: Example, temperature: float = 1.0) -> Record:
-        infer(self._runner, example.position, example.verdicts, int(self._random.integers(8)), temperature)
+        infer(self._runner, example.position, example.verdicts, int(self._random.integers(SYMMETRIES)), temperature)
         return self._runner.opinion
 
     def _move(self, game: Game) -> Example:

@@ -14,7 +14,7 @@ from goengine.playout.policies import BUILTIN_POLICIES, load_policies
 from goengine.training.optimiser import PlainDescent
 from goengine.training.policy_games import Terms, rewarded_games, trial_games
 from goengine.training.recipe import PlayRecipe
-from goengine.training.samples import joined, rows, sample_count
+from goengine.training.samples import joined, rows, sample_cost, sample_count
 from goengine.training.trainer import Trainer
 
 _ROUND_SECONDS = 30
@@ -69,10 +69,8 @@ class Reinforcement(Trainer):
         )
         samples = joined(list(self._gather(jobs)))
         count = sample_count(samples)
-        progress.games, progress.labelled = (
-            progress.games + 2 * _PAIRS_A_JOB * len(opponents),
-            progress.labelled + count,
-        )
-        steps = max(count * max(self._recipe.size, 11) ** 2 // (361 * self._recipe.batch), 1)
+        progress.games += 2 * _PAIRS_A_JOB * len(opponents)
+        progress.labelled += count
+        steps = max(count * sample_cost(self._recipe.size) // (sample_cost(19) * self._recipe.batch), 1)
         parts = np.array_split(random.permutation(count), steps)
         return [self._step(rows(samples, part)) for part in parts]

@@ -33,6 +33,11 @@ def sample_count(samples: Samples) -> int:
     return len(samples["planes"])
 
 
+def sample_cost(size: int) -> int:
+    """Return the work of one sample, in points. Below 11x11 it hardly falls, for what is spent on each sample."""
+    return max(size, 11) ** 2
+
+
 def board_size(samples: Samples) -> int:
     return samples["planes"].shape[1]
 

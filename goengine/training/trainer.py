@@ -26,7 +26,7 @@ from goengine.training.learner import Learner
 from goengine.training.optimiser import Muon, Optimiser
 from goengine.training.recipe import Recipe
 from goengine.training.run import Progress, Run
-from goengine.training.samples import Samples, load_arrays, sample_count
+from goengine.training.samples import Samples, load_arrays, sample_cost, sample_count
 from goengine.training.window import Window
 
 Result = TypeVar("Result")
@@ -155,7 +155,8 @@ class Trainer(ABC):
         """Train on so many samples from the window."""
         recipe, progress, goal = self._recipe, self.progress, self.progress.trained + samples
         while progress.trained < goal and (time.monotonic() < self._run_ends() or not progress.steps):
-            self._step(self._window.batch(361 * recipe.batch, np.random.default_rng([recipe.seed, progress.steps, 2])))
+            random = np.random.default_rng([recipe.seed, progress.steps, 2])
+            self._step(self._window.batch(sample_cost(19) * recipe.batch, random))
 
     def _measure(self, samples: Samples, *measures: str) -> dict[str, float]:
         with self._learner.optimiser.averaged():

@@ -5,7 +5,7 @@ All the positions of a game share one result, so a network that saw several coul
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import ClassVar
 
 from goengine.jobs.parcels import Parcel
@@ -36,8 +36,13 @@ class ValueTraining(Trainer):
         terms = Terms(recipe.size, recipe.komi, Parcel(load_policies(BUILTIN_POLICIES)))
         self._job = partial(valued_positions, terms, Parcel(self._initial))
 
+    @cached_property
+    def _validation(self) -> Samples:
+        """Its games need the executor, so they cannot be played before the first round."""
+        return self._held_out(self._unseen_games)
+
     def _round(self) -> None:
-        recipe, progress, validation = self._recipe, self.progress, self._held_out(self._unseen_games)
+        recipe, progress, validation = self._recipe, self.progress, self._validation
 
         def jobs() -> Iterator[partial[Samples]]:
             has_time = self._part_of_the_time(_GATHERING)

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from goengine.archives import save_arrays
-from goengine.training.samples import Samples, board_size, joined, load_arrays, rows, sample_count, turned
+from goengine.board.points import SYMMETRIES
+from goengine.training.samples import Samples, board_size, joined, load_arrays, rows, sample_cost, sample_count, turned
 
 _PIECES = 16  # A batch is drawn in this many pieces, each from one file and under one symmetry.
 
@@ -33,11 +34,11 @@ class Window:
         """Draw samples of one size with about `points` points in all, so that every sample is equally likely."""
         shards = [self._shards[path] for path in sorted(self._shards)]
         counts, sizes = np.array([sample_count(shard) for shard in shards]), np.array([board_size(s) for s in shards])
-        per_piece = np.maximum(points // np.maximum(sizes, 11) ** 2 // _PIECES, 1)
+        per_piece = np.array([max(points // sample_cost(size) // _PIECES, 1) for size in sizes])
         first = random.choice(len(shards), p=counts / per_piece / (counts / per_piece).sum())
         alike = counts * (sizes == sizes[first])
-        pieces = (
-            turned(rows(shards[index], random.integers(counts[index], size=per_piece[first])), int(random.integers(8)))
-            for index in random.choice(len(shards), _PIECES, p=alike / alike.sum())
-        )
-        return joined(list(pieces))
+        pieces = []
+        for index in random.choice(len(shards), _PIECES, p=alike / alike.sum()):
+            piece = rows(shards[index], random.integers(counts[index], size=per_piece[first]))
+            pieces.append(turned(piece, int(random.integers(SYMMETRIES))))
+        return joined(pieces)

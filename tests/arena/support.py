@@ -1,20 +1,19 @@
 """Commands for scripted engines, and what their logs tell."""
 
 import os
-import shlex
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
 
+from goengine.arena.client import join_command
+
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
 def join(words):
-    words = [str(word) for word in words]
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    return join_command([str(word) for word in words])
 
 
 def fake(*flags, replies=None, **options):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from goengine.board.points import MAX_SIZE, MIN_SIZE, Colour
-from goengine.board.rules import Rules, Scoring, parse_rules
+from goengine.board.rules import MAX_KOMI, Rules, parse_rules
 from goengine.errors import GoError
 from goengine.protocols.analysis import fields
 from goengine.protocols.analysis.fields import Reader, flag, integer, list_of, number, optional, required
@@ -18,7 +18,6 @@ MAX_MOVES = 10_000
 MAX_RESTRICTIONS = 1000
 DEFAULT_VISITS = 500
 
-_MAX_KOMI = 1000
 _LEAST_INTERVAL = 0.02  # Reports more frequent than this would crowd out the search.
 _ENDLESS_VISITS, _ENDLESS_SECONDS = 1_000_000, 60
 _PRIORITY = integer(-(2**62), 2**62)
@@ -77,14 +76,13 @@ def parse_query(message: Message, defaults: QuerySettings, default_rules: Rules)
         raise BadField("initialStones", "initialStones: a pass is not a stone")
     rules = optional(message, "rules", _read_rules, default_rules)
     bonus = optional(message, "whiteHandicapBonus", _read_bonus, rules.handicap_bonus)
-    usual_komi = 6.5 if rules.scoring == Scoring.TERRITORY else 7.5
     interval = max(optional(message, "reportDuringSearchEvery", number(0, 1e6), math.inf), _LEAST_INTERVAL)
     return Query(
         id=required(message, "id", fields.text),
         width=width,
         height=height,
         rules=replace(rules, handicap_bonus=bonus, lenient=False),
-        komi=optional(message, "komi", number(-_MAX_KOMI, _MAX_KOMI), usual_komi),
+        komi=optional(message, "komi", number(-MAX_KOMI, MAX_KOMI), rules.usual_komi),
         stones=stones,
         first_player=optional(message, "initialPlayer", fields.colour, None),
         moves=moves,

@@ -68,7 +68,7 @@ def _heat(weights: Mapping[str, float]) -> list[str]:
 
 
 def _summary(analysis: Analysis) -> str:
-    winrate = analysis.winrate if analysis.colour == Colour.BLACK else 1 - analysis.winrate
+    winrate = analysis.colour.view(analysis.winrate)
     lead = analysis.colour.sign * analysis.score_lead
     return f"TEXT Black {winrate:.0%}, {'B' if lead >= 0 else 'W'}+{abs(lead):.1f}, {analysis.visits} visits"
 

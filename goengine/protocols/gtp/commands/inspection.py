@@ -1,11 +1,12 @@
 """Commands that show what the engine sees without searching: the network's output and its input features."""
 
+from goengine.board.points import SYMMETRIES
 from goengine.protocols.gtp.registry import command
 from goengine.protocols.gtp.reports import heatmap_report, raw_report
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import BadSyntax, Vertex, parse_colour
 
-_SYMMETRIES = {"all": range(8)} | {str(symmetry): range(symmetry, symmetry + 1) for symmetry in range(8)}
+_SYMMETRIES = {"all": [*range(SYMMETRIES)]} | {str(symmetry): [symmetry] for symmetry in range(SYMMETRIES)}
 
 
 @command("kata-raw-nn")
