@@ -1,11 +1,12 @@
 """Where goengine keeps its files, and how it writes them."""
 
+import json
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import platformdirs
 
@@ -38,3 +39,7 @@ def write_atomically(path: Path, content: bytes) -> None:
     """Write a file so that a reader, or a crash, finds the old content or the new and never a part."""
     with atomic_writer(path) as file:
         file.write(content)
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    write_atomically(path, f"{json.dumps(content, indent=2)}\n".encode())

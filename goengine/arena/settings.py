@@ -6,7 +6,7 @@ from typing import Any
 from goengine.arena.client import split_command
 from goengine.arena.clock import TimeControl
 from goengine.board.game import Game
-from goengine.board.rules import Rules
+from goengine.board.rules import DEFAULT_KOMI, Rules
 
 
 def side_name(index: int) -> str:
@@ -18,7 +18,7 @@ def side_name(index: int) -> str:
 class Settings:
     commands: tuple[str, ...]  # A's, B's and, in a tournament, the others'
     size: int = 19
-    komi: float = 7.5
+    komi: float = DEFAULT_KOMI
     rules: Rules | None = None  # None: the engines are told nothing, and the default rules judge.
     referee: str | None = None
     time: TimeControl | None = None

@@ -14,7 +14,7 @@ from typing import Any
 
 from goengine.arena.outcome import Outcome
 from goengine.errors import GoError
-from goengine.files import write_atomically
+from goengine.files import write_atomically, write_json
 from goengine.locks import claim_folder, locked
 
 VERSION = 1
@@ -55,10 +55,6 @@ def check_same(folder: Path, noun: str, stored: dict[str, Any], settings: dict[s
         if stored.get(name) != settings.get(name):
             was, now = (json.dumps(it.get(name), ensure_ascii=False) for it in (stored, settings))
             raise GoError(f"{folder} holds a {noun} with other settings: {name} was {was}, and is now {now}")
-
-
-def write_json(path: Path, content: dict[str, Any]) -> None:
-    write_atomically(path, f"{json.dumps(content, indent=2)}\n".encode())
 
 
 def _read_settings(path: Path) -> dict[str, Any]:

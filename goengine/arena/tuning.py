@@ -18,10 +18,10 @@ from goengine.arena.openings import Openings
 from goengine.arena.outcome import FORFEITS, Outcome
 from goengine.arena.settings import Settings
 from goengine.arena.spsa import Parameter, Values, directions, gain, nudged
-from goengine.arena.store import check_same, write_json
+from goengine.arena.store import check_same
 from goengine.arena.table import Pairing, Table
 from goengine.errors import GoError
-from goengine.files import write_atomically
+from goengine.files import write_atomically, write_json
 from goengine.jobs.executor import Executor
 from goengine.locks import claim_folder, locked
 

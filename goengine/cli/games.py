@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from goengine.board.rules import DEFAULT_KOMI
 from goengine.cli.options import Number
 from goengine.cli.process import INTERRUPTED
 from goengine.errors import GoError
@@ -31,7 +32,7 @@ _BOOK = "An SGF, .sgfs or .sgfs.xz file, or a folder of them.  [default: random 
 _CLOCK = "In seconds: 300, 60+5 (Fischer), 60+30/5 (Canadian) or 60+10x3 (byo-yomi)."
 _OPTIONS: dict[str, dict[str, Any]] = {
     "size": {"type": int, "default": 19, "help": "The side of the board."},
-    "komi": {"type": float, "default": 7.5, "help": "White's compensation."},
+    "komi": {"type": float, "default": DEFAULT_KOMI, "help": "White's compensation."},
     "rules": {"metavar": "NAME", "help": "The rules to judge by; sent to engines that list kata-set-rules."},
     "time": {"metavar": "CLOCK", "help": _CLOCK},
     "no-time-left": {"is_flag": True, "help": "Leave the engines to keep their own clocks."},

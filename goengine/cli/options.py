@@ -14,6 +14,7 @@ from goengine.board.rules import RULE_SETS, Rules, parse_rules
 from goengine.cli.config import read_config
 from goengine.errors import GoError
 from goengine.network.devices import DEVICES
+from goengine.search.needs import WITH_NETWORK
 
 if TYPE_CHECKING:
     from goengine.engine.engine import Engine
@@ -44,7 +45,7 @@ class SearchOptions:
 
     @property
     def uses_network(self) -> bool:
-        return self.preset not in ("rave", "uct")
+        return self.preset is None or self.preset in WITH_NETWORK
 
     def new_engine(self, **overrides: Any) -> "Engine":
         """Return an engine with these options. `overrides` are arguments of `Engine`."""

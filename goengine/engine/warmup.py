@@ -7,7 +7,8 @@ from goengine.engine.judge import judge
 from goengine.features.inspect import read_ladder, vital_points
 from goengine.network.design import Design, new_network
 from goengine.playout.policies import untrained_policies
-from goengine.search.presets import WITH_NETWORK, WITH_ROLLOUTS, new_search
+from goengine.search.needs import WITH_NETWORK, WITH_ROLLOUTS
+from goengine.search.presets import new_search
 from goengine.search.search import Limits, Search
 from goengine.search.settings import PRESETS
 

@@ -1,4 +1,4 @@
-"""Which evaluator each preset has, and what that needs."""
+"""Which evaluator each preset has, and the loading of its weights."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -16,10 +16,10 @@ from goengine.search.by_network import NetworkEvaluator
 from goengine.search.by_playouts import PlayoutEvaluator
 from goengine.search.by_rollouts import RolloutEvaluator
 from goengine.search.evaluator import Evaluator
+from goengine.search.needs import WITH_NETWORK, WITH_ROLLOUTS
 from goengine.search.search import Search
 from goengine.search.settings import Settings
 
-WITH_NETWORK, WITH_ROLLOUTS = ("zero", "alphago"), ("alphago", "rave")
 _CACHE_SHARE = 0.25
 
 

@@ -22,7 +22,7 @@ import numpy as np
 
 from goengine.archives import save_arrays
 from goengine.errors import GoError
-from goengine.files import write_atomically
+from goengine.files import write_atomically, write_json
 from goengine.jit.kernel import Array
 from goengine.locks import claim_folder, locked
 from goengine.training.samples import load_arrays
@@ -57,7 +57,7 @@ class Run:
         wanted = json.loads(json.dumps({"version": FORMAT_VERSION, **settings}))
         claim_folder(path, "is not a training run")
         if not path.exists():
-            write_atomically(path, json.dumps(wanted, indent=2).encode())
+            write_json(path, wanted)
         try:
             stored = dict(json.loads(path.read_bytes()))
         except (ValueError, TypeError, RecursionError) as error:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from goengine.board.points import SYMMETRIES
 from goengine.board.position import LEGAL
 from goengine.errors import GoError
 from goengine.jit.kernel import Array
@@ -86,7 +87,7 @@ def with_hints(teacher: Network, samples: Samples) -> Network:
             back = {5: 6, 6: 5}.get(symmetry, symmetry)  # Only the quarter turns do not undo themselves.
             yield turned({"hint": trunk}, back)["hint"].reshape(-1, channels)
 
-    upright, other = np.concatenate([*trunks([0])]), np.concatenate([*trunks(range(1, 8))])
+    upright, other = np.concatenate([*trunks([0])]), np.concatenate([*trunks(range(1, SYMMETRIES))])
     mean = upright.mean(0)
     shared = (upright - mean).T @ (other - mean) / len(upright)
     variances, directions = np.linalg.eigh(shared + shared.T)
