@@ -4,12 +4,12 @@ import copy
 import math
 from collections.abc import Iterable
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from goengine.board.board import new_board, set_stones
-from goengine.board.handicap import star_points
+from goengine.board.handicap import opening_stones
 from goengine.board.points import (
     COLUMNS,
     EMPTY,
@@ -22,12 +22,13 @@ from goengine.board.points import (
     to_vertex,
 )
 from goengine.board.position import KO, LEGAL, OCCUPIED, POSITION, SUICIDE, SUPERKO, Position, advance, verdict
-from goengine.board.rules import DEFAULT_KOMI, DEFAULT_RULES, MAX_KOMI, Ko, Rules, parse_rules
+from goengine.board.rules import BUTTON_POINTS, DEFAULT_KOMI, DEFAULT_RULES, MAX_KOMI, Ko, Rules, parse_rules
 from goengine.errors import GoError, IllegalMove
 from goengine.jit.background import without_waiting
 from goengine.jit.memory import clone_record, new_record
 
 _REASONS = {OCCUPIED: "the point is occupied", SUICIDE: "suicide", KO: "ko", SUPERKO: "it repeats a position"}
+_CHECKPOINT_STEPS = 16  # A position is kept this often, so that `undo` replays fewer moves than this.
 # A game must be able to go on while the search is being compiled.
 _advance, _verdict, _set_stones = without_waiting(advance), without_waiting(verdict), without_waiting(set_stones)
 
@@ -51,12 +52,13 @@ class Game:
 
     >>> game = Game(9, komi=7)
     >>> game.play("black", "E5")
-    >>> game.stones("black"), game.to_move.name
-    (['E5'], 'WHITE')
+    >>> game.stones("black"), game.to_move == "white"
+    (['E5'], True)
     """
 
     _history: list[Move | Setup]
     _position: Position
+    _checkpoints: tuple[tuple[int, Position], ...] = ()  # each after so many steps; never changed, so copies share them
 
     def __init__(
         self, size: int | tuple[int, int] = 19, komi: float = DEFAULT_KOMI, rules: Rules | str | None = None
@@ -67,7 +69,7 @@ class Game:
             raise GoError(f"a board's sides must be from {MIN_SIZE} to {MAX_SIZE}, not {self.width}x{self.height}")
         self.komi, self.rules = komi, rules or DEFAULT_RULES
         self._stated_handicap: int | None = None
-        self._replay([])
+        self._rewind([])
 
     @property
     def komi(self) -> float:
@@ -89,11 +91,12 @@ class Game:
 
     @property
     def handicap(self) -> int:
-        """The number of handicap stones: as stated, or else a run of opening moves by Black on star points."""
+        """The number of handicap stones: as stated, or else the stones that Black plays before White's first."""
         if self._stated_handicap is not None:
             return self._stated_handicap
-        run = list(takewhile(lambda step: isinstance(step, Move) and step.colour == Colour.BLACK, self._history))
-        return len(run) if len(run) > 1 and {step[1] for step in run} <= {*star_points(self.width, self.height)} else 0
+        opening = takewhile(lambda step: isinstance(step, Move), self._history)
+        stones = len(opening_stones(step for step in opening if isinstance(step, Move)))
+        return stones if stones > 1 else 0
 
     @handicap.setter
     def handicap(self, count: int) -> None:
@@ -115,6 +118,10 @@ class Game:
     def passes(self) -> int:
         """How many of the last moves were passes. Play may go on after two."""
         return int(self._position.passes)
+
+    @property
+    def first_to_pass(self) -> Colour | None:
+        return next((move.colour for move in self.moves if move.vertex == "pass"), None)
 
     def vertices(self) -> list[str]:
         """Return every vertex, top row first and left to right."""
@@ -160,7 +167,7 @@ class Game:
         """Take back the last move or pass. Set-up and handicap stones are never taken back."""
         if not self._history or isinstance(self._history[-1], Setup):
             raise GoError("there is no move to take back")
-        self._replay(self._history[:-1])
+        self._rewind(self._history[:-1])
 
     def set_up(
         self,
@@ -180,7 +187,7 @@ class Game:
         breathless = np.flatnonzero((board.chain > 0) & (board.tally[board.chain] == 0))
         if len(breathless):
             raise GoError(f"the set-up leaves {to_vertex(breathless[0])} without a liberty")
-        self._position, self._history = trial._position, trial._history
+        vars(self).update(vars(trial))
 
     def place_handicap(self, vertices: Iterable[str]) -> None:
         """Put Black's handicap stones on an empty board, and give White the move."""
@@ -194,18 +201,26 @@ class Game:
 
     def copy(self) -> "Game":
         twin = copy.copy(self)
-        twin._history, twin._position = list(self._history), clone_record(self._position)
+        twin._history = list(self._history)
+        twin._position = clone_record(self._position)
+        twin._checkpoints = self._checkpoints
         return twin
 
     def position(self, to_move: Colour | None = None) -> Position:
         """Return a copy of the current position, for kernels."""
         position, rules = clone_record(self._position), self.rules
         position.komi = self.komi + rules.bonus(self.handicap)
+        if rules.button and (taker := self.first_to_pass):
+            position.komi -= taker.sign * BUTTON_POINTS
         position.ko_rule, position.scoring, position.tax = rules.ko, rules.scoring, rules.tax
         position.suicide, position.dead_stones_may_stay = rules.suicide, rules.dead_stones_may_stay
         if to_move is not None and to_move != position.to_move:
             position.to_move, position.passes = to_move, 0
         return position
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the checkpoints behind when a game is sent to another process. `undo` can make them again."""
+        return vars(self) | {"_checkpoints": ()}
 
     def __repr__(self) -> str:
         return f"<Game, komi {self.komi:g}, {self.to_move.name.title()} to move\n{self}>"
@@ -222,19 +237,32 @@ class Game:
         ko, suicide = (Ko.SIMPLE, True) if self.rules.lenient else (self.rules.ko, self.rules.suicide)
         return _verdict(self._position, point, int(colour), int(ko), suicide)
 
-    def _replay(self, history: list[Move | Setup]) -> None:
-        self._history = []
-        self._position = new_record(POSITION)
-        self._position.board, self._position.to_move = new_board(self.width, self.height), Colour.BLACK
-        for step in history:
+    def _rewind(self, history: list[Move | Setup]) -> None:
+        """Go back to the end of `history`, which is how the game began, from the last checkpoint before there."""
+        self._checkpoints = tuple(each for each in self._checkpoints if each[0] <= len(history))
+        if self._checkpoints:
+            steps, checkpoint = self._checkpoints[-1]
+            self._position = clone_record(checkpoint)
+        else:
+            steps = 0
+            self._position = new_record(POSITION)
+            self._position.board = new_board(self.width, self.height)
+            self._position.to_move = Colour.BLACK
+        self._history = history[:steps]
+        for step in history[steps:]:
             self._apply(step)
 
     def _apply(self, step: Move | Setup) -> None:
-        position = self._position
         self._history.append(step)
         if isinstance(step, Move):
-            _advance(position, self.point(step.vertex), int(step.colour))
-            return
+            _advance(self._position, self.point(step.vertex), int(step.colour))
+        else:
+            self._apply_setup(step)
+        if len(self._history) % _CHECKPOINT_STEPS == 0:
+            self._checkpoints += ((len(self._history), clone_record(self._position)),)
+
+    def _apply_setup(self, step: Setup) -> None:
+        position = self._position
         colours = position.board.colour.copy()
         for colour, vertices in ((EMPTY, step.empty), (Colour.BLACK, step.black), (Colour.WHITE, step.white)):
             colours[[self.point(vertex) for vertex in vertices]] = colour

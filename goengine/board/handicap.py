@@ -1,7 +1,27 @@
-"""Where handicap stones go."""
+"""Where handicap stones go, and how to tell them among a game's moves."""
 
-from goengine.board.points import coordinates, vertex_at
+from collections.abc import Iterable
+from itertools import chain, pairwise
+
+from goengine.board.points import Colour, coordinates, vertex_at
 from goengine.errors import GoError
+
+
+def opening_stones(moves: Iterable[tuple[Colour, str]]) -> list[int]:
+    """Return the numbers, from 1, of the stones that Black plays before White's first. Two or more are a handicap.
+
+    White may pass between them. If White then moves twice running, somebody is entering a position, and there are none.
+    """
+    numbers = []
+    for number, ((colour, vertex), (next_colour, _)) in enumerate(pairwise(chain(moves, [(Colour.BLACK, "pass")])), 1):
+        if colour == next_colour == Colour.WHITE:
+            return []
+        if vertex == "pass":
+            continue
+        if colour == Colour.WHITE:
+            break
+        numbers.append(number)
+    return numbers
 
 
 def max_fixed_handicap(width: int, height: int) -> int:

@@ -24,7 +24,7 @@ _VERTEX = re.compile(r"([A-HJ-Z])([1-9][0-9]?)", re.IGNORECASE | re.ASCII)
 
 
 class Colour(IntEnum):
-    """A player."""
+    """A player. It prints as "black" or "white", and equals each name that `parse` takes for it."""
 
     BLACK = BLACK
     WHITE = WHITE
@@ -33,9 +33,21 @@ class Colour(IntEnum):
     def parse(cls, name: "str | int") -> "Colour":
         """Accept a colour, or "b", "black", "w" or "white" in any case."""
         for colour in cls:
-            if name == colour or str(name).upper() in (colour.letter, colour.name):
+            if colour == name:
                 return colour
         raise GoError(f"{name!r} is not a colour")
+
+    def __eq__(self, other: object) -> bool:
+        return other.upper() in (self.letter, self.name) if isinstance(other, str) else int(self) == other
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other if isinstance(other, str) else int(self) != other
+
+    def __hash__(self) -> int:
+        return int(self)
+
+    def __str__(self) -> str:
+        return self.name.lower()
 
     @property
     def opponent(self) -> "Colour":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from goengine.board.board import Board, in_atari, is_suicide, play, set_stones
 from goengine.board.game import Game
 from goengine.board.points import BLACK, EMPTY, STRIDE, WHITE, reading_order, to_vertex
-from goengine.board.rules import Scoring, Tax
+from goengine.board.rules import BUTTON_POINTS, Scoring, Tax
 from goengine.jit.memory import clone_record
 
 
@@ -51,7 +51,7 @@ def count(game: Game, dead: Collection[str] = ()) -> Count:
 
     shared = around(point for point in empty - territory[BLACK] - territory[WHITE] if _nobody_can_fill(board, point))
     seki: set[int] = set()
-    totals = {}
+    totals: dict[int, float] = {}
     for colour in (BLACK, WHITE):
         tax = 0
         for group in connected(stones[colour] | territory[colour]):
@@ -64,6 +64,9 @@ def count(game: Game, dead: Collection[str] = ()) -> Count:
                 tax += min(2, len(group - stones[colour]))
         extra = len(stones[colour]) if rules.scoring == Scoring.AREA else -int(lost[colour])
         totals[colour] = len(territory[colour]) + extra - tax
+
+    if rules.button and not game.first_to_pass:  # Once it is taken, it is in the position's komi.
+        totals[game.to_move] += BUTTON_POINTS
 
     dame = empty - territory[BLACK] - territory[WHITE]
     groups = (dead_points, seki, territory[BLACK], territory[WHITE], dame)

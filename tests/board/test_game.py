@@ -1,4 +1,5 @@
 import doctest
+import pickle
 
 import pytest
 
@@ -24,6 +25,38 @@ def test_undo_restores_every_earlier_position():
         assert game.position().tobytes() == expected
 
 
+def test_undo_replays_only_the_last_few_moves(monkeypatch):
+    *_, game = random_game(1, 9, 100)
+    replayed = []
+    monkeypatch.setattr(module, "_advance", lambda *move: replayed.append(move))
+
+    game.copy().undo()
+
+    assert len(replayed) < 16
+
+
+def test_undo_agrees_with_playing_afresh_in_copies_and_after_a_set_up():
+    *_, game = random_game(2, 9, 31)
+    game.set_up(empty=game.stones("b")[:2])
+    start = game.copy()
+    for vertex in [vertex for vertex in game.vertices() if not game.stone_at(vertex)][:20]:
+        game.play("b", vertex if game.is_legal("b", vertex) else "pass")
+
+    for twin in (game.copy(), pickle.loads(pickle.dumps(game)), game):
+        for _ in range(20):
+            twin.undo()
+        assert (twin.position().tobytes(), twin.history) == (start.position().tobytes(), start.history)
+        play_moves(twin, ", ".join(["w pass"] * 20))
+
+
+def test_the_player_to_move_equals_its_names():
+    black = Game(9).to_move
+
+    assert [black == name for name in ("black", "b", "B", 1, Colour.BLACK)] == [True] * 5
+    assert [black != name for name in ("black", "white", "w", "", None, Colour.WHITE)] == [False] + [True] * 5
+    assert (str(black), f"{black.opponent}", {1: "found"}[black]) == ("black", "white", "found")
+
+
 def test_handicap_stones_are_never_taken_back():
     game = Game(9)
     game.place_handicap(["C3", "G7"])
@@ -34,9 +67,18 @@ def test_handicap_stones_are_never_taken_back():
 
 
 @pytest.mark.parametrize(
-    ("moves", "handicap"), [("b D4, b Q16, b D16, w C3", 3), ("b D4, w Q16", 0), ("b A1, b A2", 0)]
+    ("moves", "handicap"),
+    [
+        ("b D4, b Q16, b D16, w C3", 3),
+        ("b D4, w Q16, b C3, b C4", 0),
+        ("b A1, b A2", 2),
+        ("b C4, w pass, b G6, w pass, b E3, w D4, b D5", 3),
+        ("b C4, w pass, b pass", 0),
+        ("b D4, b Q16, w C3, w C4", 0),
+        ("w C3, b D4, b Q16", 0),
+    ],
 )
-def test_opening_moves_by_black_on_star_points_are_a_handicap(moves, handicap):
+def test_opening_moves_by_black_are_a_handicap(moves, handicap):
     assert play_moves(Game(), moves).handicap == handicap
 
 
@@ -51,7 +93,7 @@ def test_opening_moves_by_black_on_star_points_are_a_handicap(moves, handicap):
         lambda game: game.set_up(white=["pass"]),
         lambda game: game.place_handicap(["C3", "D4"]),
         lambda game: setattr(game, "komi", float("nan")),
-        lambda game: setattr(game, "rules", "ing"),
+        lambda game: setattr(game, "rules", "go"),
     ],
 )
 def test_a_refusal_changes_nothing(action):

@@ -4,7 +4,7 @@ import pytest
 
 from goengine.board.game import Game
 from goengine.board.points import coordinates
-from goengine.board.rules import RULE_SETS, Ko, parse_rules
+from goengine.board.rules import RULE_SETS, Ko, Rules, Scoring, Tax, parse_rules
 from goengine.errors import GoError, IllegalMove
 from tests import slow
 from tests.support import game_from_diagram, play_moves, random_game
@@ -75,18 +75,49 @@ def test_legality_agrees_with_remembering_every_board(name, size):
     assert repeats or rules.ko == Ko.SIMPLE
 
 
-@pytest.mark.parametrize("name", ["New Zealand", "new_zealand", " NEW-ZEALAND "])
+@pytest.mark.parametrize("name", ["New Zealand", "new_zealand", " NEW-ZEALAND ", "NewZealand", "nz"])
 def test_names_of_rules_ignore_case_and_separators(name):
     assert parse_rules(name) == RULE_SETS["new-zealand"]
 
 
 @pytest.mark.parametrize("rules", RULE_SETS.values())
-def test_rules_survive_json(rules):
-    assert parse_rules(json.dumps(rules.to_json())) == rules
+def test_rules_survive_both_of_katagos_forms(rules):
+    assert parse_rules(json.dumps(rules.to_json())) == parse_rules(rules.to_word()) == rules
 
 
 @pytest.mark.parametrize(
-    "text", ["ing", "{", '{"ko": "SPIGHT"}', '{"hasButton": true}', '{"colour": 1}', '{"a":' * 9999]
+    ("text", "rules", "komi"),
+    [
+        ("GOE", Rules(Ko.POSITIONAL, suicide=True), 7.5),
+        ("french", Rules(Ko.SITUATIONAL, handicap_bonus="N-1"), 7.5),
+        ("ancient-area", Rules(Ko.SIMPLE, tax=Tax.ALL), 7.5),
+        ("ancient_territory", Rules(Ko.SIMPLE, Scoring.TERRITORY, Tax.ALL), 6.5),
+        ("aga-button", Rules(Ko.SITUATIONAL, handicap_bonus="N-1", button=True), 7),
+        ("koPOSITIONALscoreAREAtaxNONEsui1", RULE_SETS["tromp-taylor"], 7.5),
+        ("koSITUATIONALscoringAREAsui0button1whbN-1fpok1", RULE_SETS["aga-button"], 7),
+        ("koSIMPLE scoreTERRITORY sui0 komi-3.5", RULE_SETS["japanese"], -3.5),
+        ('{"ko": "SIMPLE", "score": "TERRITORY", "suicide": false, "komi": 0}', RULE_SETS["japanese"], 0),
+    ],
+)
+def test_rules_mean_what_they_do_to_katago(text, rules, komi):
+    assert (parse_rules(text), parse_rules(text).usual_komi) == (rules, komi)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "go",
+        "",
+        "{",
+        '{"ko": "SPIGHT"}',
+        "koSPIGHT",
+        "koAREA",
+        "sui2",
+        "komi1.2.3",
+        "koSIMPLEx",
+        '{"colour": 1}',
+        '{"a":' * 9999,
+    ],
 )
 def test_unknown_rules_are_refused(text):
     with pytest.raises(GoError, match="rule"):

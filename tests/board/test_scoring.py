@@ -76,3 +76,22 @@ def test_outside_games_count_to_their_recorded_results():
             wrong.append((case["id"], case["rules"], case["theme"], case["result"], count(game, case["dead"]).result))
 
     assert wrong == []
+
+
+def test_a_free_handicap_that_is_played_earns_white_its_compensation():
+    assert count(play_moves(Game(9, 0.5, "chinese"), "b C4, b G6, b E3")).result == "B+77.5"
+
+
+@pytest.mark.parametrize(
+    ("moves", "result"), [("b pass, w pass, b pass", "B+0.5"), ("w pass, b pass", "W+0.5"), ("b A1", "W+0.5")]
+)
+def test_the_button_goes_to_the_first_to_pass_or_else_to_the_player_to_move(moves, result):
+    game = game_from_diagram(". X O .\n" * 3, komi=0, rules="aga-button")
+
+    assert count(play_moves(game, moves)).result == result
+
+
+def test_ancient_territory_taxes_each_group():
+    game = game_from_diagram(". O X . X O .\n" * 3, komi=0, rules="ancient-territory")
+
+    assert count(game).result == "W+1"
