@@ -1,6 +1,7 @@
 """Large collections of games, read as text and parsed only when a game is wanted."""
 
 import lzma
+import os
 import re
 import zlib
 from collections.abc import Iterator
@@ -21,7 +22,8 @@ def read_corpus(source: Path, most: int | None = None) -> list[bytes]:
     """Return the text of each .sgf file, and the first `most` lines of each .sgfs or .sgfs.xz, at or under `source`."""
     paths = [source]
     if source.is_dir():
-        paths = sorted(path for path in source.rglob("*") if path.name.lower().endswith(_SUFFIXES) and path.is_file())
+        found = (Path(folder, name) for folder, _, names in os.walk(source, onerror=_raise) for name in names)
+        paths = sorted(path for path in found if path.name.lower().endswith(_SUFFIXES) and path.is_file())
     texts, room = [], MAX_CORPUS_BYTES
     for path in paths:
         try:
@@ -34,6 +36,10 @@ def read_corpus(source: Path, most: int | None = None) -> list[bytes]:
         except (lzma.LZMAError, EOFError) as error:
             raise GoError(f"{path} is cut short, damaged or not an xz file") from error
     return texts
+
+
+def _raise(error: OSError) -> None:
+    raise error
 
 
 def _texts(path: Path) -> Iterator[bytes]:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 from goengine.errors import GoError
 from goengine.records.encoding import decode
 from goengine.records.limits import MAX_BYTES
+from goengine.records.pandanet import UGF_START, ugf_to_sgf
 from goengine.records.record import Record
 from goengine.records.servers import GIB_START, NGF_MOVE, gib_to_sgf, ngf_to_sgf
 from goengine.records.sgf import read_sgf
@@ -14,7 +15,7 @@ from goengine.records.syntax import GAME_START
 
 __all__ = ["SUFFIXES", "Record", "parse_each", "parse_records", "read_bytes", "read_record", "read_records"]
 
-SUFFIXES = (".sgf", ".sgfs", ".gib", ".ngf")
+SUFFIXES = (".sgf", ".sgfs", ".gib", ".ngf", ".ugf", ".ugi")
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!", b"BZh")
 
 
@@ -47,6 +48,8 @@ def parse_each(data: bytes) -> Iterator[Record | GoError]:
         before_sgf = sgf.start() if sgf and ";" in sgf[0] else len(text)
         if GIB_START.search(text, 0, before_sgf):
             text = gib_to_sgf(text, notes)
+        elif UGF_START.search(text, 0, before_sgf):
+            text = ugf_to_sgf(text)
         elif NGF_MOVE.search(text, 0, before_sgf):
             text = ngf_to_sgf(text, notes)
         yield from read_sgf(text, notes)

@@ -1,10 +1,10 @@
 """One game as a file tells it. The board, and so numba, is loaded only when the game is replayed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from goengine.board.handicap import opening_stones
 from goengine.board.points import Colour
 from goengine.board.rules import DEFAULT_RULES, Rules
 from goengine.errors import GoError, IllegalMove
@@ -13,6 +13,8 @@ from goengine.records.tree import Node
 
 if TYPE_CHECKING:
     from goengine.board.game import Game
+
+_MOST_UNSTATED_STONES = 9  # A larger set-up without HA is a diagram.
 
 
 class RecordedMove(NamedTuple):
@@ -46,14 +48,32 @@ class Record:
 
     @property
     def handicap_stones(self) -> int:
-        """The handicap that is really on the board, by set-up or as a run of moves by Black."""
-        setup = self.setups.get(0, RecordedSetup((), (), (), None))
-        run = sum(move.vertex != "pass" for move in takewhile(lambda move: move.colour == Colour.BLACK, self.moves))
-        if self.handicap >= 2:
-            stones = min(self.handicap, len(setup.black) + run)
+        """The handicap that is really on the board, by set-up or as opening moves by Black."""
+        black, white, _, _ = self.setups.get(0, RecordedSetup((), (), (), None))
+        played = len(opening_stones(self.moves))
+        if not black and not white:
+            stones = played
+        elif self.handicap >= 2:
+            stones = min(self.handicap, len(black) + played)
+        elif white or not self.moves or len(black) > _MOST_UNSTATED_STONES:
+            stones = 0
+        elif self.moves[0].colour == Colour.WHITE:
+            stones = len(black)
         else:
-            stones = len(setup.black) if self.moves and not run and not setup.white and len(setup.black) <= 9 else 0
+            stones = len(black) + played if played > 1 else 0
         return stones if stones >= 2 else 0
+
+    @property
+    def handicap_moves(self) -> int:
+        """How many opening moves only place the handicap, with White's passes between them."""
+        played = self.handicap_stones - (len(self.setups[0].black) if 0 in self.setups else 0)
+        return opening_stones(self.moves)[played - 1] if played > 0 else 0
+
+    def with_komi(self, komi: float | None) -> "Record":
+        """Return the record with a user's komi, if there is one, and without the notes on its own."""
+        if komi is None:
+            return self
+        return replace(self, komi=komi, notes=[note for note in self.notes if "komi" not in note])
 
     def game(self, before_move: int | None = None, rules: Rules | None = None) -> "Game":
         """Return the position before a move, counted from 1, or else the last one.
@@ -77,9 +97,9 @@ class Record:
         from goengine.board.game import Game
 
         rules, handicap = rules or self.rules or DEFAULT_RULES, self.handicap_stones
-        usual_komi = 0.5 if handicap else rules.usual_komi
+        usual_komi = 0.5 if handicap or self.handicap == 1 else rules.usual_komi
         game = Game((self.width, self.height), usual_komi if self.komi is None else self.komi, rules)
-        if handicap:
+        if handicap or self.moves:  # A game alone could not tell, halfway through Black's opening stones.
             game.handicap = handicap
         for played, move in enumerate(self.moves):
             self._set_up(game, played, move.colour)

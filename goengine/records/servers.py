@@ -1,6 +1,7 @@
 """Tygem's GIB and WBaduk's NGF, translated into SGF. Both servers count territory and fix the handicap points."""
 
 import re
+from collections.abc import Sequence
 from string import ascii_lowercase as LETTERS
 
 from goengine.board.handicap import fixed_handicap
@@ -8,7 +9,7 @@ from goengine.errors import GoError
 from goengine.records.limits import MAX_MOVES
 from goengine.records.settings import read_size
 from goengine.records.tree import Node, one_line
-from goengine.records.writing import sgf_point, tree_to_text
+from goengine.records.writing import sgf_point, tree_to_sgf
 
 GIB_START = re.compile(r"^[ \t]*+\\[HG]S[ \t]*+$", re.MULTILINE)
 NGF_MOVE = re.compile(r"^[ \t]*+PM..([BW])([A-Z])([A-Z])[A-Z]{2}[ \t]*+$", re.MULTILINE)
@@ -17,7 +18,7 @@ _GIB_RESULTS = {"0": "B+", "1": "W+", "3": "B+R", "4": "W+R", "7": "B+T", "8": "
 _STONE = re.compile(r"STO \d+ \d+ ([12]) (-?\d{1,3}) (-?\d{1,3})(?: .*)?")
 _NUMBER = r"-?\d{1,4}(?:\.\d{1,6})?"
 
-_Move = tuple[str, tuple[int, ...]]  # "B" or "W", and the column and the row from the top, or nothing for a pass
+ServerMove = tuple[str, tuple[int, ...]]  # "B" or "W", and the column and row from the top, or () for a pass
 
 
 def gib_to_sgf(text: str, notes: list[str]) -> str:
@@ -25,7 +26,7 @@ def gib_to_sgf(text: str, notes: list[str]) -> str:
         match = re.search(pattern, text)
         return match[1].strip() if match else ""
 
-    handicap, moves = 0, list[_Move]()
+    handicap, moves = 0, list[ServerMove]()
     for number, line in enumerate(text.split("\n"), 1):
         words = line.split()
         if words[:1] == ["INI"] and len(words) > 3 and re.fullmatch(r"\d{1,2}", words[3]):
@@ -56,8 +57,8 @@ def gib_to_sgf(text: str, notes: list[str]) -> str:
     facts["RE"] = _GIB_RESULTS.get(field(r"GRLT:(\d+)"), "")
     if facts["RE"].endswith("+") and (margin := field(rf"ZIPSU[:=]({_NUMBER})")):
         facts["RE"] += f"{float(margin) / 10:g}"
-    facts["DT"] = _date(field(r"DATE[:=]([\d :-]{8,12})"))
-    return _translate(facts, handicap, moves)
+    facts["DT"] = iso_date(field(r"DATE[:=]([\d :-]{8,12})"))
+    return translate(facts, handicap, moves)
 
 
 def ngf_to_sgf(text: str, notes: list[str]) -> str:
@@ -74,7 +75,7 @@ def ngf_to_sgf(text: str, notes: list[str]) -> str:
     if not (re.fullmatch(r"\d{1,2}", handicap) and re.fullmatch(_NUMBER, komi)):
         raise GoError("the NGF file's header lacks the handicap or the komi")
 
-    moves: list[_Move] = []
+    moves: list[ServerMove] = []
     for number, line in enumerate(text[first.start() :].split("\n"), text.count("\n", 0, first.start()) + 1):
         if move := NGF_MOVE.match(line):
             column, row = (ord(letter) - ord("B") for letter in move.groups()[1:])
@@ -88,11 +89,11 @@ def ngf_to_sgf(text: str, notes: list[str]) -> str:
     if points > 0 and points.is_integer() and int(handicap) == 0:
         points += 0.5
         notes.append(f"NGF leaves out the half point; komi was taken as {points:g}.")
-    facts = {"SZ": one_line(size), "KM": f"{points:g}", "EV": event, "DT": _date(date), "RE": _ngf_result(result)}
+    facts = {"SZ": one_line(size), "KM": f"{points:g}", "EV": event, "DT": iso_date(date), "RE": _ngf_result(result)}
     for side, player in (("B", black), ("W", white)):
         name, _, rank = one_line(player).rpartition(" ")
         facts[f"P{side}"], facts[f"{side}R"] = (name, rank.rstrip("*")) if name else (rank, "")
-    return _translate(facts, int(handicap), moves)
+    return translate(facts, int(handicap), moves)
 
 
 def _ngf_result(text: str) -> str:
@@ -104,12 +105,13 @@ def _ngf_result(text: str) -> str:
     return f"{'B' if (match[1] == 'black') == (match[2] == 'win') else 'W'}+{how}"
 
 
-def _date(text: str) -> str:
-    match = re.match(r"(\d{4})[-: ]*(\d\d?)[-: ]*(\d\d?)", text[:20])
+def iso_date(text: str) -> str:
+    match = re.match(r"(\d{4})[-:/ ]*(\d\d?)[-:/ ]*(\d\d?)", text[:20])
     return f"{match[1]}-{match[2]:0>2}-{match[3]:0>2}" if match else ""
 
 
-def _translate(facts: dict[str, str], handicap: int, moves: list[_Move]) -> str:
+def translate(facts: dict[str, str], handicap: int, moves: list[ServerMove], setup: Sequence[ServerMove] = ()) -> str:
+    """Write a game as SGF. `handicap` stones go on the fixed points, and those of `setup` where they say."""
     if len(moves) > MAX_MOVES:
         raise GoError(f"the game has more than {MAX_MOVES:,} moves")
     width, height = read_size(facts)
@@ -118,8 +120,13 @@ def _translate(facts: dict[str, str], handicap: int, moves: list[_Move]) -> str:
         root.set_text(name, one_line(value).replace("[", "("))
     if handicap >= 2:
         root.properties["AB"] = [sgf_point(vertex, height) for vertex in fixed_handicap(handicap, width, height)]
+    for colour, place in setup:
+        root.properties.setdefault(f"A{colour}", []).append(_point(place, width, height))
     for colour, place in moves:
-        on_board = all(0 <= index < side for index, side in zip(place, (width, height), strict=False))
-        point = "".join(LETTERS[index] for index in place) if on_board else ",".join(map(str, place))
-        node = node.add_child({colour: [point]})
-    return tree_to_text(root)
+        node = node.add_child({colour: [_point(place, width, height)]})
+    return tree_to_sgf(root).decode()
+
+
+def _point(place: tuple[int, ...], width: int, height: int) -> str:
+    on_board = all(0 <= index < side for index, side in zip(place, (width, height), strict=False))
+    return "".join(LETTERS[index] for index in place) if on_board else ",".join(map(str, place))

@@ -9,13 +9,18 @@ from goengine.board.rules import MAX_KOMI, RULE_SETS, Rules, Scoring, parse_rule
 from goengine.errors import GoError
 
 _KOMI = re.compile(r"([+-]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)) ?(?:points?|pts?\.?|moku|[目点點집])? ?(半|반|1\u20442)?")
+# The first that matches is taken.
 _RULE_WORDS = {
+    "ancient-territory": r"ancient.*territory|\btang\b",
+    "ancient-area": r"(ancient|old|classical)\W*chin|stone\W*scoring|group\W*tax|还棋头|還棋頭|明清",
     "japanese": "japan|^jp|日本|日韩",
     "korean": "korea|한국|韩国",
     "chinese": "chin[ae]|^cn$|中国|中國",
+    "aga-button": r"\baga\b.*button",
     "aga": r"\baga\b|american|french",
     "new-zealand": r"^nz\b|zealand",
     "tromp-taylor": "tromp",
+    "goe": r"\b(goe|ing)\b|应氏|應氏",
 }
 
 
@@ -47,9 +52,6 @@ def read_rules(info: Mapping[str, str], notes: list[str]) -> Rules | None:
         for name, words in _RULE_WORDS.items():
             if re.search(words, text.lower()):
                 return RULE_SETS[name]
-    if re.search(r"\b(goe|ing)\b", text.lower()):
-        notes.append("Ing's rules were taken as New Zealand's, which also count area and allow suicide.")
-        return RULE_SETS["new-zealand"]
     notes.append(f"The rules {text!r} are unknown, and were ignored.")
     return None
 
@@ -82,7 +84,8 @@ def read_komi(info: Mapping[str, str], rules: Rules | None, handicap: int, notes
 
 def rules_name(rules: Rules) -> str:
     """Return what RU should say for these rules, or "" if they have no name."""
-    names = {"chinese-kgs": "Chinese-KGS", "aga": "AGA", "new-zealand": "NZ", "cgos": "CGOS"}
+    names = {"chinese-kgs": "Chinese-KGS", "aga-button": "AGA-Button", "new-zealand": "NZ"}
+    names |= {name: name.upper() for name in ("aga", "cgos", "goe")}
     if rules.lenient:
         return "Chinese"
     return next((names.get(name, name.title()) for name, known in RULE_SETS.items() if known == rules), "")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from string import ascii_lowercase as LETTERS
 
@@ -25,7 +26,7 @@ def read_sgf(text: str, notes: list[str]) -> Iterator[Record | GoError]:
     """Yield each game, or why it cannot be used. Raise GoError where it is not even clear where a game ends."""
     start, games = GAME_START.search(text), 0
     if not start:
-        raise GoError("this is not an SGF, GIB or NGF game record")
+        raise GoError("this is not an SGF, GIB, NGF or UGF game record")
     if MOVE.search(text, 0, start.start()):
         raise GoError("moves come before the bracket that opens the game")
     while start:
@@ -80,11 +81,13 @@ def _record(nodes: list[Node], bare_moves: list[str], source: str, notes: list[s
 
     setups = {played: _setup(changes.get(played, {}), turns.get(played)) for played in {*changes, *turns}}
     rules, handicap = read_rules(info, notes), read_handicap(info, notes)
-    komi = read_komi(info, rules, handicap, notes)
-    record = Record(width, height, komi, rules, handicap, moves, setups, info, notes, source)
-    if handicap >= 2 and record.handicap_stones < handicap:
+    record = Record(width, height, None, rules, handicap, moves, setups, info, notes, source)
+    stones = record.handicap_stones
+    if handicap >= 2 and stones < handicap:
         notes.append(f"The record states a handicap of {handicap} but places fewer stones; none were added.")
-    return record
+    elif "HA" in info and stones > handicap:
+        notes.append(f"The record states a handicap of {handicap}, but Black starts with {stones} stones.")
+    return replace(record, komi=read_komi(info, rules, handicap or stones, notes))
 
 
 def _game_facts(nodes: list[Node], notes: list[str]) -> dict[str, str]:

@@ -3,6 +3,8 @@
 from string import ascii_lowercase as LETTERS
 from typing import TYPE_CHECKING
 
+from sgfmill import sgf_grammar
+
 from goengine import __version__
 from goengine.board.points import Colour, coordinates
 from goengine.records.settings import rules_name
@@ -30,7 +32,7 @@ def game_to_sgf(game: "Game", **root_properties: str) -> bytes:
         "AP": f"goengine:{__version__}",
         "SZ": str(game.width) if game.width == game.height else f"{game.width}:{game.height}",
         "KM": f"{game.komi:g}",
-        "RU": rules_name(game.rules),
+        "RU": rules_name(game.rules) or game.rules.to_word(),
         "HA": str(game.handicap or ""),
     }
     for name, text in (facts | root_properties).items():
@@ -48,21 +50,13 @@ def game_to_sgf(game: "Game", **root_properties: str) -> bytes:
 
 
 def tree_to_sgf(root: Node) -> bytes:
-    """Write a tree, whose CA this sets."""
-    # It comes first, since some readers decode each value as they meet it.
-    root.properties = {"CA": ["UTF-8"]} | {name: values for name, values in root.properties.items() if name != "CA"}
-    return tree_to_text(root).encode(errors="replace")
+    """Write a tree on one line, and set its CA."""
+    root.properties["CA"] = ["UTF-8"]
+    tree = sgf_grammar.make_coarse_game_tree(root, lambda node: node.children, _raw_properties)
+    return sgf_grammar.serialise_game_tree(tree, wrap=None)
 
 
-def tree_to_text(root: Node) -> str:
-    parts: list[str] = []
-    pending: list[Node | str] = [")\n", root, "("]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, str):
-            parts.append(item)
-            continue
-        parts.append(";" + "".join(f"{name}[{']['.join(values)}]" for name, values in item.properties.items()))
-        for child in reversed(item.children):
-            pending += [child] if len(item.children) == 1 else [")", child, "\n("]
-    return "".join(parts)
+def _raw_properties(node: Node) -> dict[str, list[bytes]]:
+    """A damaged file may have a name that is not ASCII, which no other program could read."""
+    properties = node.properties.items()
+    return {name: [value.encode(errors="replace") for value in values] for name, values in properties if name.isascii()}

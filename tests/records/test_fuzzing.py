@@ -7,7 +7,7 @@ from goengine.errors import GoError
 from goengine.records.reading import parse_each, parse_records
 from goengine.records.tree import escape
 from goengine.records.writing import tree_to_sgf
-from tests.records.test_reading import GIB, NGF
+from tests.records.test_reading import GIB, NGF, UGF
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 SGF = "(;GM[1]CA[GBK]SZ[9]KM[6.5]HA[2]RU[NZ]PB[古力]AB[cc:cd];W[ee]C[a\\]b](;B[ff];AE[cc]PL[B];B[])(;B[gg]))"
@@ -19,11 +19,11 @@ PIECES = [
     b"9" * 5000,
     b"\xc2\xb2",
 ]
-edits = st.lists(st.tuples(st.integers(0, 200), st.integers(0, 6), st.sampled_from(PIECES)), max_size=4)
+edits = st.lists(st.tuples(st.integers(0, 300), st.integers(0, 6), st.sampled_from(PIECES)), max_size=4)
 
 
 @seeded
-@given(st.sampled_from([SGF, GIB, NGF]), edits)
+@given(st.sampled_from([SGF, GIB, NGF, UGF]), edits)
 def test_a_damaged_file_gives_a_one_line_error_or_a_record_that_can_be_written(text, edits):
     data = bytearray(text.encode("gbk"))
     for start, length, piece in edits:

@@ -108,6 +108,7 @@ def test_what_has_no_plain_meaning_is_refused(text, problem):
         ("AP[foxwq]KM[0]HA[0]RU[Chinese]", 7.5),
         ("AP[foxwq]KM[0]HA[0]RU[Japanese]", 6.5),
         ("AP[foxwq]KM[0]HA[1]", 0),
+        ("AP[foxwq]KM[0]HA[0];B[pd];B[dp];W[dd]", 0),
     ],
 )
 def test_komi_is_in_points(root, komi):
@@ -116,7 +117,15 @@ def test_komi_is_in_points(root, komi):
 
 @pytest.mark.parametrize(
     ("name", "rules"),
-    [("Japanese Rules", "japanese"), ("chinese", "chinese"), ("NZ", "new-zealand"), ("AGA (Area)", "aga")],
+    [
+        ("Japanese Rules", "japanese"),
+        ("chinese", "chinese"),
+        ("NZ", "new-zealand"),
+        ("AGA (Area)", "aga"),
+        ("Ing Goe", "ing"),
+        ("Old Chinese", "stone-scoring"),
+        ("AGA with button", "aga-button"),
+    ],
 )
 def test_rules_are_known_by_their_usual_names(name, rules):
     record = read(f"(;RU[{name}])")
@@ -136,6 +145,25 @@ def test_a_handicap_may_be_set_up_or_played(stones):
     game = read(f"(;SZ[9]HA[3]{stones};W[ee];B[tt];W[])").game()
 
     assert (game.stones("b"), game.handicap, game.komi, game.passes) == (["G7", "C3", "G3"], 3, 0.5, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "stones", "length"),
+    [
+        (";B[cg];W[];B[gc];W[ee];B[dd];B[ff]", 2, 3),
+        ("AB[cg];B[gc];B[gg];W[ee]", 3, 2),
+        ("AB[cg][gc];W[];B[gg];W[ee]", 2, 0),
+        ("HA[2]AB[cg][gc];W[];B[gg];W[ee]", 2, 0),
+        ("AB[cg][gc];B[gg];W[ee]", 0, 0),
+        ("AW[aa];B[cg];B[gc];W[ee]", 0, 0),
+        (";B[cg];B[gc];W[ee];W[ff]", 0, 0),
+        (";B[cg];W[];B[]", 0, 0),
+    ],
+)
+def test_a_handicap_is_told_from_a_problem(text, stones, length):
+    record = read(f"(;SZ[9]{text})")
+
+    assert ({game.handicap for game in record.replay()}, record.handicap_moves) == ({stones}, length)
 
 
 def test_the_position_before_a_move_has_its_set_up_and_its_player():
@@ -214,7 +242,7 @@ def test_limits_are_enforced(text, problem):
         ("shift_jis", "井山裕太", "表"),  # Its second byte is a backslash,
         ("shift_jis", "山下敬吾", "江"),  # and this one's is a closing bracket.
         ("euc-jp", "井山裕太", "黒の勝ちです"),
-        ("cp1252", "José Müller", "très bien"),
+        ("cp1252", "José Müller", "Très bien joué, mais Noir a déjà gagné la partie à gauche"),
         ("cp1251", "Илья Шикшин", "Чёрные выиграли эту партию после долгой борьбы в центре"),
     ],
 )
@@ -232,6 +260,23 @@ def test_a_file_converted_to_utf8_may_keep_its_old_declaration():
 @pytest.mark.parametrize("text", [b"CA[SJIS]C[\x95\x5c\x5c]", b"CA[GBK]C[\xb9\xc5\xc1]", b"C[\xe6\x9f\x90\xe6\x9f]"])
 def test_half_a_character_does_not_swallow_a_move(text):
     assert moves(read(b"(;" + text + b";B[pd];W[dd])")) == "B Q16, W D16"
+
+
+@pytest.mark.parametrize("declaration", [b"", b"CA[UTF-8]"])
+@pytest.mark.parametrize("cut", [1, 2])
+def test_a_name_cut_inside_a_character_leaves_the_rest_legible(declaration, cut):
+    record = read(b"(;" + declaration + b"PB[" + "围棋迷".encode()[:-cut] + "]PW[某人]BR[3段];B[pd])".encode())
+
+    assert [record.info[name] for name in ("PB", "PW", "BR")] == ["围棋\ufffd", "某人", "3段"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "real", "name"), [("ISO-8859-2", "iso8859-2", "Łukasz"), ("SJIS", "cp932", "髙尾")]
+)
+def test_a_declaration_decides_what_no_guess_could(declared, real, name):
+    record = read(f"(;CA[{declared}]PB[{name}]C[\\]];B[pd])".encode(real))
+
+    assert (record.info["PB"], record.tree().text("C"), record.notes) == (name, "]", [])
 
 
 def test_names_cannot_drive_a_terminal():
@@ -254,6 +299,29 @@ NGF = (
     "Rated\n19\nBob  2D*\nAnn  3K\nsite\n3\n0\n0.5\n20200307 [10:00]\n5\nWhite wins by 2.5!\n3\n"
     "PMABWQQQQ\nPMACBAAAA\nPMADWBCCB\n"
 )
+
+UGF = """[Header]
+Ver=UGF3,200
+Lang=SJIS
+Crypt=0,PLAIN_UGF_FILE,READ_WRITE
+Date=2020/03/07,10:00:00,2020/03/07,11:00:00
+Rule=JPN
+Size=9
+Hdcp=2,0.50
+Winner=W,2.50
+CoordinateType=IGS
+PlayerB=江表,3k,,
+[Data]
+CD,B1,0,0
+GG,B1,0,0
+GC,W1,1,12
+YA,B1,2,0
+AH,W1,3,5 '00:00:17
+[Figure]
+.Fig,1,1,1,9,9,,1,0
+EE,B1,1,0
+.EndFig
+"""
 
 
 @pytest.mark.parametrize("text", [GIB, NGF])

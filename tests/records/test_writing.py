@@ -2,7 +2,7 @@ import pytest
 from sgfmill import sgf
 
 from goengine.board.game import Game
-from goengine.board.rules import RULE_SETS
+from goengine.board.rules import RULE_SETS, parse_rules
 from goengine.records.reading import parse_records
 from goengine.records.writing import game_to_sgf, tree_to_sgf
 from tests.support import play_moves, random_game
@@ -18,9 +18,9 @@ def test_a_written_game_reads_back(size):
     assert (record.game().history, record.komi) == (game.history, -2.5)
 
 
-@pytest.mark.parametrize("name", RULE_SETS)
+@pytest.mark.parametrize("name", [*RULE_SETS, "koPOSITIONALscoreTERRITORYtaxNONEsui1whbN-1"])
 def test_rules_read_back(name):
-    assert parse_records(game_to_sgf(Game(9, rules=name)))[0].rules == RULE_SETS[name]
+    assert parse_records(game_to_sgf(Game(9, rules=name)))[0].rules == parse_rules(name)
 
 
 def test_another_reader_sees_the_handicap_and_the_names_as_text():
