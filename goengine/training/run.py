@@ -54,6 +54,7 @@ class Run:
         """Start a run, or open one. Raise GoError if it was started with other settings."""
         self.folder, self.initial, self.best = folder, folder / "initial.npz", folder / "best.npz"
         self._checkpoint, path = folder / "checkpoint.npz", folder / "run.json"
+        self._metrics = folder / "metrics.jsonl"
         wanted = json.loads(json.dumps({"version": FORMAT_VERSION, **settings}))
         claim_folder(path, "is not a training run")
         if not path.exists():
@@ -77,17 +78,16 @@ class Run:
     def save(self, arrays: dict[str, Array], progress: Progress) -> None:
         text = json.dumps(asdict(progress)).encode()
         save_arrays(self._checkpoint, arrays | {"progress": np.frombuffer(text, np.uint8)})
-        write_atomically(
-            self.folder / "metrics.jsonl", "".join(f"{json.dumps(line)}\n" for line in progress.metrics).encode()
-        )
+        write_atomically(self._metrics, "".join(f"{json.dumps(line)}\n" for line in progress.metrics).encode())
         if progress.metrics and find_spec("matplotlib"):  # `train playout` needs no extra.
             from goengine.training.plot import plot
 
             write_atomically(self.folder / "plot.png", plot(progress.metrics))
 
-    def restore(self, load: Callable[[dict[str, Array]], None]) -> Progress:
-        """Give `load` the arrays of the last checkpoint, if there is one."""
+    def restore(self, load: Callable[[dict[str, Array]], None], can_recover_best: bool = False) -> Progress:
+        """Give `load` the arrays of the last checkpoint, if there is one. Raise GoError if the run has lost a file."""
         if not self._checkpoint.exists():
+            self._check_is_new()
             return Progress()
         arrays = load_arrays(self._checkpoint)
         try:
@@ -95,4 +95,16 @@ class Run:
             load(arrays)
         except (LookupError, ValueError, TypeError, RuntimeError) as error:
             raise GoError(f"{self._checkpoint} does not belong to this run") from error
+        if self.has_lost_best(progress) and not can_recover_best:
+            raise GoError(f"{self.best} is missing; put it back, or start again in another folder")
         return progress
+
+    def has_lost_best(self, progress: Progress) -> bool:
+        return bool(progress.metrics) and not self.best.exists()
+
+    def _check_is_new(self) -> None:
+        """Starting again would overwrite the best weights with worse ones."""
+        has_learned = self.best.exists() and self.best.read_bytes() != self.initial.read_bytes()
+        if has_learned or self._metrics.exists():
+            start = f" (a network can go on with --from {self.best})" if has_learned else ""
+            raise GoError(f"{self._checkpoint} is missing; put it back, or start again in another folder{start}")

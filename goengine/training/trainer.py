@@ -3,6 +3,7 @@
 A round gets new samples from the executor, learns, and measures. A checkpoint follows each.
 """
 
+import logging
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -51,8 +52,18 @@ class Trainer(ABC):
         self._initial = load_network(self._run.initial)
         twin = Twin(self._trainable(), device)
         self._learner = Learner(twin, self.losses, recipe.threads, recipe.device == "cpu", self.optimiser)
-        self.progress: Progress = self._run.restore(self._learner.restore)
+        self.progress: Progress = self._run.restore(self._learner.restore, can_recover_best=True)
+        if self._run.has_lost_best(self.progress):
+            self._recover_best()
         self._window = Window(recipe.run / "data", recipe.window)
+
+    def _recover_best(self) -> None:
+        save_network(self.network(), self._run.best)
+        logging.getLogger(__name__).warning(
+            "Warning: %s was missing. It now holds the checkpoint's latest weights, which may be better or worse, "
+            "so the figures from here on do not quite follow from the earlier ones.",
+            self._run.best,
+        )
 
     def _untrained(self, network: Network) -> Network:
         """Return what a run begins with, given random weights."""

@@ -48,6 +48,11 @@ class SelfPlayTraining(Trainer):
         self._games_a_job = max(_POINTS_A_JOB // max(recipe.size, 7) ** 2, 1)
         compile_preset("zero", recipe.device)  # once, and not in each worker
 
+    def _recover_best(self) -> None:
+        """Until a candidate has passed the gate, the first weights are the best, and nothing was lost."""
+        if any(line["promoted"] for line in self.progress.metrics):
+            super()._recover_best()
+
     def _round(self) -> None:
         recipe, progress = self._recipe, self.progress
         threshold, number = calibrate(progress.lowest), progress.orders

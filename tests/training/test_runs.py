@@ -1,6 +1,7 @@
 """What all the methods share, through the command line."""
 
 import json
+import signal
 import subprocess
 
 import numpy as np
@@ -84,3 +85,11 @@ def test_two_runs_cannot_share_a_folder(inputs, tmp_path):
         result = CliRunner().invoke(main, [*words("value", inputs, tmp_path), "--minutes=1"])
 
     assert "another training is running" in result.stderr
+
+
+def test_ctrl_c_saves_a_checkpoint_and_gives_the_usual_status(inputs, tmp_path, monkeypatch):
+    monkeypatch.setattr("goengine.training.value.ValueTraining._round", lambda self: signal.raise_signal(signal.SIGINT))
+
+    result = CliRunner().invoke(main, [*words("value", inputs, tmp_path), "--minutes=1", "--threads=1"])
+
+    assert (result.exit_code, result.stderr, (tmp_path / "checkpoint.npz").exists()) == (130, "Interrupted.\n", True)

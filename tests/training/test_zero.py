@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from goengine import Engine, Game
+from goengine.errors import GoError
 from goengine.jobs.parcels import Parcel
 from goengine.network.catalogue import BUILTIN
 from goengine.network.design import HISTORY_PLANES
@@ -103,3 +104,23 @@ def test_the_papers_network_can_be_asked_for(tmp_path):
 
     assert (network.planes, len(HISTORY_PLANES), network.shapes["block18.second"].channels) == (HISTORY_PLANES, 17, 256)
     assert (fair_komi(7), fair_komi(9)) == (9, 7)
+
+
+@pytest.mark.parametrize("points", [1.0, 1.5])
+def test_a_run_that_has_lost_a_file_recovers_or_refuses(recipe, monkeypatch, caplog, points):
+    monkeypatch.setattr(zero, "gate_games", lambda terms, first, second, pairs, *_: [points] * pairs)
+    recipe = replace(recipe, round_games=2)
+    SelfPlayTraining(recipe)  # A run that was stopped before its first checkpoint has lost nothing.
+    train_until(SelfPlayTraining(recipe), 1)
+    best = recipe.run / "best.npz"
+    lost = load_network(best)
+    best.unlink()
+
+    SelfPlayTraining(recipe)
+
+    assert np.array_equal(load_network(best).layers[0].weights, lost.layers[0].weights)
+    assert ("best.npz was missing" in caplog.text) == (points > 1)
+    (recipe.run / "checkpoint.npz").unlink()
+    with pytest.raises(GoError, match=r"checkpoint\.npz is missing; put it back") as caught:
+        SelfPlayTraining(recipe)
+    assert ("--from" in str(caught.value)) == (points > 1)
