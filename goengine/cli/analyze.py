@@ -1,19 +1,17 @@
 """`goengine analyze`."""
 
+import os
 import re
 import sys
 from collections.abc import Generator, Iterator
-from contextlib import closing
-from pathlib import Path
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING
 
 import click
 
 from goengine.cli.options import SearchOptions, search_options
-from goengine.cli.process import INTERRUPTED
-from goengine.cli.record_files import STANDARD_INPUT, all_games, check_output
+from goengine.cli.record_files import STANDARD_INPUT, all_games, komi_option
 from goengine.errors import GoError
-from goengine.files import write_atomically
 from goengine.jobs.executor import MAX_PLACES, open_executor
 
 if TYPE_CHECKING:
@@ -38,20 +36,24 @@ def _move_range(ctx: click.Context, param: click.Parameter, text: str | None) ->
     "--moves", metavar="A-B", callback=_move_range, help="Review only these moves; one number looks in depth."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each game.")
-@click.option("--sgf", metavar="OUT", type=click.Path(path_type=Path), help="Write the games with the review added.")
-@click.option("--html", metavar="OUT", type=click.Path(path_type=Path), help="Write a page to step through.")
+@click.option("--sgf", metavar="OUT", help="Write the games with the review added; - is standard output.")
+@click.option("--html", metavar="OUT", help="Write a page to step through.")
+@click.option("--force", is_flag=True, help="Let OUT replace a file that is not a review.")
+@komi_option
 @click.option("--parallel", metavar="N", type=click.IntRange(1, MAX_PLACES), help="Review this many games at once.")
 @search_options
 def analyze(
     files: tuple[str, ...],
     moves: tuple[int, int | None],
     as_json: bool,
-    sgf: Path | None,
-    html: Path | None,
+    sgf: str | None,
+    html: str | None,
+    force: bool,
+    komi: float | None,
     parallel: int | None,
     options: SearchOptions,
 ) -> None:
-    """Review games from SGF, GIB or NGF files, from folders of them, or from standard input (-).
+    """Review games from SGF, GIB, NGF or UGF files, from folders of them, or from standard input (-).
 
     A game takes up to 45 seconds. With --visits or --seconds, each position gets that much instead, and those around
     the key moves four times as much. Ctrl-C keeps what has been analysed.
@@ -59,13 +61,18 @@ def analyze(
     if not files and sys.stdin.isatty():
         raise click.UsageError("name a game record, such as game.sgf")
     from goengine.cli.console import new_console
+    from goengine.cli.outputs import check_output, is_standard_output, write_output
     from goengine.review import html_form, json_form, reviewer, sgf_form, terminal
 
-    files, outputs = files or (STANDARD_INPUT,), [path for path in (sgf, html) if path]
-    if len({path.resolve() for path in outputs}) < len(outputs):
+    files = files or (STANDARD_INPUT,)
+    outputs = [name for name in (sgf, html) if name is not None]
+    printed = sum(map(is_standard_output, outputs))
+    if printed + as_json > 1:
+        raise GoError("only one of --json, --sgf and --html can go to standard output")
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
         raise GoError("--sgf and --html name the same file")
-    for path in outputs:
-        check_output(path, files, sgf_form.OURS)
+    for name in outputs:
+        check_output(name, files, force)
     request = reviewer.Request(*moves, options.visits, options.seconds, options.rules)
     console, status, shown = new_console(sys.stdout), 0, 0
     reviews: list[Review] = []
@@ -76,7 +83,7 @@ def analyze(
             try:
                 if isinstance(record, GoError):
                     raise record
-                yield reviewer.prepare(record, request, source)
+                yield reviewer.prepare(record.with_komi(komi), request, source)
             except GoError as error:
                 click.echo(f"Error: {source}: {error}", err=True)
                 status = 1
@@ -90,24 +97,20 @@ def analyze(
                 reviews += [review] if outputs else []
                 if as_json:
                     click.echo(json_form.to_json(review))
-                else:
+                elif not printed:
                     console.line(min(shown, 1))
                     terminal.show_review(console, review)
                 shown += 1
-            if review.interrupted:
-                raise KeyboardInterrupt
-            if review.fault:
+            if review.fault and not review.interrupted:
                 click.echo(f"Error: {review.source}: {review.fault}; the review stops there", err=True)
                 status = 1
-    except KeyboardInterrupt:
-        click.echo("Interrupted.", err=True)
-        status = INTERRUPTED
     finally:
-        if sgf and reviews:
-            write_atomically(sgf, b"".join(map(sgf_form.to_sgf, reviews)))
-        if html and reviews:
-            write_atomically(html, html_form.to_html(reviews))
-        finished.close()
+        with ExitStack() as steps:  # They run last to first, each even if another fails.
+            steps.callback(finished.close)
+            if html and reviews:
+                steps.callback(lambda: write_output(html, html_form.to_html(reviews)))
+            if sgf and reviews:
+                steps.callback(lambda: write_output(sgf, b"".join(map(sgf_form.to_sgf, reviews))))
     sys.exit(status)
 
 
@@ -126,6 +129,8 @@ def _in_turn(reviews: "Iterator[Review]", request: "Request", options: SearchOpt
         with progress_bar("Every move") as progress:
             reviewer.run(review, engine, request, progress)
         yield review
+        if review.interrupted:
+            raise KeyboardInterrupt
 
 
 def _as_jobs(

@@ -1,6 +1,5 @@
 """The terminal, for the commands that show a game."""
 
-import io
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -12,9 +11,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 
 def new_console(stream: TextIO) -> Console:
-    """Return a console that writes plain text on a pipe or under NO_COLOR, and survives any name in any locale."""
-    if isinstance(stream, io.TextIOWrapper):
-        stream.reconfigure(errors="replace")
+    """Return a console that writes plain text on a pipe or under NO_COLOR."""
     plain = not stream.isatty() or bool(os.environ.get("NO_COLOR"))
     width = None if stream.isatty() else 80
     return Console(file=stream, color_system=None if plain else "auto", width=width, markup=False, highlight=False)

@@ -1,11 +1,14 @@
 """The `goengine` command."""
 
 import importlib
+import io
 import sys
+from typing import Any
 
 import click
 
 from goengine import __version__
+from goengine.cli.process import INTERRUPTED
 from goengine.errors import GoError
 
 # Each is the command of that name in the module of that name, imported only when it is wanted.
@@ -25,6 +28,13 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **settings: Any) -> Any:
+        # A name or a path may have letters that the terminal's code page lacks, as under cp1252 on Windows.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        return super().main(*args, **settings)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -41,6 +51,9 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            raise click.exceptions.Exit(INTERRUPTED) from None
         except GoError as error:
             raise click.ClickException(str(error)) from error
         except BrokenPipeError:

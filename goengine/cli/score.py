@@ -5,7 +5,7 @@ import sys
 import click
 
 from goengine.cli.options import SearchOptions, search_options
-from goengine.cli.record_files import games_in, label
+from goengine.cli.record_files import games_in, komi_option, label
 from goengine.errors import GoError
 
 OPEN_SHARE = 0.12  # of the board; a finished game has fewer points than this that belong to nobody
@@ -13,11 +13,12 @@ OPEN_SHARE = 0.12  # of the board; a finished game has fewer points than this th
 
 @click.command(short_help="Find the dead stones of a finished game, and count it.")
 @click.argument("file")
+@komi_option
 @search_options
-def score(file: str, options: SearchOptions) -> None:
+def score(file: str, komi: float | None, options: SearchOptions) -> None:
     """Show the dead stones, the territory and the result of a finished game.
 
-    FILE is an SGF, GIB or NGF record, or - for standard input.
+    FILE is an SGF, GIB, NGF or UGF record, or - for standard input.
     """
     from rich.text import Text
 
@@ -29,6 +30,7 @@ def score(file: str, options: SearchOptions) -> None:
         record = next(games)
         if isinstance(record, GoError):
             raise record
+        record = record.with_komi(komi)
         game = record.game(rules=options.rules)
     except GoError as error:
         raise GoError(f"{label(file)}: {error}") from error
@@ -47,3 +49,9 @@ def score(file: str, options: SearchOptions) -> None:
     terminal.show_notes(console, notes)
     console.print()
     terminal.show_count(console, game, count)
+
+
+# The other search options are accepted, so that one command line or file serves every command, and change nothing.
+for option in score.params:
+    if isinstance(option, click.Option):
+        option.hidden = option.name not in ("komi", "rules")

@@ -6,6 +6,7 @@ that went into it. A file that is missing, damaged or cannot be written only cos
 """
 
 import hashlib
+import logging
 import pickle
 import re
 import sys
@@ -13,7 +14,7 @@ import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numba
 import numpy as np
@@ -26,6 +27,7 @@ _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (goengine[\w.]*) import", re.MULTILINE)
 _CHECKSUM_BYTES = 32
 _UNUSED_SECONDS = 30 * 24 * 3600
+_REMEDY = "Every start will compile again, until GOENGINE_CACHE_DIR names a folder that can be written."
 
 
 @cache
@@ -55,6 +57,8 @@ def _prepare(folder: Path) -> None:
 class KernelCache(NullCache):
     """The cache of one function, in the form that a numba dispatcher expects."""
 
+    write_failure: ClassVar[str | None] = None  # why this process could not keep some compiled code
+
     def __init__(self, module: str, name: str) -> None:
         self._module, self._name = module, name
 
@@ -80,6 +84,10 @@ class KernelCache(NullCache):
     def save_overload(self, signature: Any, result: Any) -> None:
         payload = serialize.dumps(result._reduce())
         path = self._path(signature, result.codegen)
-        with suppress(OSError):
+        try:
             _prepare(path.parent)
             write_atomically(path, hashlib.sha256(payload).digest() + payload)
+        except OSError as error:
+            if not KernelCache.write_failure:
+                KernelCache.write_failure = f"compiled code cannot be kept in {cache_folder()}: {error.strerror}"
+                logging.getLogger(__name__).warning("Warning: %s. %s", KernelCache.write_failure, _REMEDY)

@@ -59,7 +59,9 @@ class Cluster:
     def places(self) -> int:
         return max(len(self.seats), 1)
 
-    def run(self, worker: Worker[Job, Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
+    def run(
+        self, worker: Worker[Job, Result], jobs: Iterable[Job], keep_interrupted: bool = False
+    ) -> Generator[Result]:
         parcel, fresh = Parcel(worker), ((job, 0) for job in jobs)
         running: dict[Seat, tuple[Job, int]] = {}  # each job, with how many workers have died during it
         again: deque[tuple[Job, int]] = deque()

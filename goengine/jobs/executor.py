@@ -28,11 +28,14 @@ class Executor(Protocol):
     def places(self) -> int:
         """How many jobs can run at once."""
 
-    def run(self, worker: Worker[Job, Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
+    def run(
+        self, worker: Worker[Job, Result], jobs: Iterable[Job], keep_interrupted: bool = False
+    ) -> Generator[Result]:
         """Yield each job's result once, as they come, taking a job only when there is a place for it.
 
         A job's exception is raised here. Unfinished jobs are abandoned when the generator ends, so a caller that may
-        stop early must close it.
+        stop early must close it. With `keep_interrupted`, Ctrl-C is first passed on to the jobs that are running, and
+        what they then return is yielded. A cluster cannot pass it on.
         """
 
     def close(self) -> None:
@@ -44,7 +47,9 @@ class InlineExecutor:
 
     places = 1
 
-    def run(self, worker: Worker[Job, Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
+    def run(
+        self, worker: Worker[Job, Result], jobs: Iterable[Job], keep_interrupted: bool = False
+    ) -> Generator[Result]:
         with closing(worker):
             yield from map(worker, jobs)
 

@@ -20,6 +20,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _CLOSING_SECONDS = 15  # A child that takes longer to close its worker is killed.
+_INTERRUPT = None  # sent in place of a job
 
 
 class ProcessExecutor:
@@ -29,7 +30,9 @@ class ProcessExecutor:
         self.places = places
         self._children: list[_Child] = []
 
-    def run(self, worker: Worker[Job, Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
+    def run(
+        self, worker: Worker[Job, Result], jobs: Iterable[Job], keep_interrupted: bool = False
+    ) -> Generator[Result]:
         children, parcel = self._children, Parcel(worker)
         try:
             for job in jobs:
@@ -40,6 +43,13 @@ class ProcessExecutor:
                     yield _next_result(children)
             while any(child.busy for child in children):
                 yield _next_result(children)
+        except KeyboardInterrupt:
+            if keep_interrupted:
+                try:
+                    yield from _interrupted_results(children)
+                finally:
+                    self.close()  # A child obeys only one interruption.
+            raise
         finally:
             if any(child.busy for child in children):
                 self.close()
@@ -63,6 +73,7 @@ class _Child:
         self.results, their_results = context.Pipe(duplex=False)
         self.process = context.Process(target=_serve, args=(their_jobs, their_results))
         self.busy, self._courier = False, Courier()
+        self.is_working = False  # It is busy, and no message to it or from it is half sent.
         with their_jobs, their_results, ctrl_c_ignored():
             self.process.start()
 
@@ -70,8 +81,10 @@ class _Child:
         self.busy = True
         with suppress(OSError):  # `take` reports a dead child.
             self.jobs.send(self._courier.pack((worker, job)))
+        self.is_working = True
 
     def take(self) -> Any:
+        self.is_working = False
         try:
             result, error = self.results.recv()
         except (EOFError, OSError):
@@ -86,6 +99,18 @@ class _Child:
 def _next_result(children: list[_Child]) -> Any:
     ready = wait([child.results for child in children if child.busy])
     return next(child for child in children if child.results in ready).take()
+
+
+def _interrupted_results(children: list[_Child]) -> Iterator[Any]:
+    working = [child for child in children if child.is_working]
+    for child in working:
+        with suppress(OSError):
+            child.jobs.send(_INTERRUPT)
+    deadline = time.monotonic() + _CLOSING_SECONDS
+    for child in working:
+        with suppress(GoError):  # A job that has nothing to return lets the interruption end its process.
+            if wait([child.results], max(deadline - time.monotonic(), 0)):
+                yield child.take()
 
 
 @contextmanager
@@ -110,7 +135,10 @@ def _serve(jobs: Connection, results: Connection) -> None:
         try:
             with suppress(EOFError, OSError):
                 while True:
-                    inbox.put([jobs.recv()])
+                    if (message := jobs.recv()) is _INTERRUPT:
+                        _thread.interrupt_main(signal.SIGTERM)
+                    else:
+                        inbox.put([message])
         finally:
             _thread.interrupt_main(signal.SIGTERM)
             inbox.put([])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from goengine.jobs.executor import Executor
@@ -30,16 +31,21 @@ class _Reviewer:
 def review_all(
     reviews: Iterable[Review], new_engine: "Callable[[], Engine]", request: reviewer.Request, executor: Executor
 ) -> Generator[Review, None, None]:
-    """Yield the reviews, finished and in order. On Ctrl-C, those that were waiting for their turn still come."""
+    """Yield the reviews, finished and in order. On Ctrl-C, yield what has been done of the others, and then raise."""
     waiting: dict[int, Review] = {}
     due = 0
-    with closing(executor.run(_Reviewer(new_engine, request), enumerate(reviews))) as results:
+    interrupted = False
+    jobs = takewhile(lambda _: not interrupted, enumerate(reviews))
+    with closing(executor.run(_Reviewer(new_engine, request), jobs, keep_interrupted=True)) as results:
         try:
             for number, review in results:
+                interrupted |= review.interrupted  # A job in this very process takes the Ctrl-C for itself.
                 waiting[number] = review
                 while due in waiting:
                     yield waiting.pop(due)
                     due += 1
         except KeyboardInterrupt:
-            yield from (review for _, review in sorted(waiting.items()))
-            raise
+            interrupted = True
+    yield from (review for _, review in sorted(waiting.items()))
+    if interrupted:
+        raise KeyboardInterrupt

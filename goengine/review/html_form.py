@@ -1,6 +1,7 @@
 """Reviews as one page that needs no other file and no network."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -10,12 +11,22 @@ from goengine.board.points import Colour
 from goengine.review import wording
 from goengine.review.review import Review, Snapshot, worst_first
 
+# Every release's page has these, in its first megabyte.
+_MARKS = (b'<select id="games" aria-label="Game" hidden>', b'<p id="turning-point">', b'<table id="mistakes">')
+
 
 def to_html(reviews: Sequence[Review]) -> bytes:
     environment = jinja2.Environment(loader=jinja2.PackageLoader("goengine.review"), autoescape=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     page = environment.get_template("review.html")
     return page.render(title=wording.title(reviews[0]), games=[_game(review) for review in reviews]).encode()
+
+
+def is_review(path: Path) -> bool:
+    """Return whether a file is a page that `to_html` wrote."""
+    with path.open("rb") as file:
+        start = file.read(1_000_000)
+    return start.startswith(b"<!DOCTYPE html>") and all(mark in start for mark in _MARKS)
 
 
 def _game(review: Review) -> dict[str, Any]:

@@ -50,7 +50,7 @@ def prepare(record: Record, request: Request, source: str = "") -> Review:
         notes.append(f"A review takes at most {MAX_MOVES:,} moves; use --moves for the rest.")
     start: Snapshot | None = None
     moves: list[ReviewedMove] = []
-    placed = len(record.setups[0].black) if 0 in record.setups else 0
+    handicap_moves = record.handicap_moves
     try:
         for number, game in enumerate(record.replay(request.rules), 1):
             if number > max(last, request.first):
@@ -65,7 +65,7 @@ def prepare(record: Record, request: Request, source: str = "") -> Review:
             before = moves[-1].after if follows else Snapshot(game.copy(), colour)
             start, after = start or before, game.copy()
             if _play_leniently(after, record, number, notes):
-                is_handicap = placed + number <= record.handicap_stones
+                is_handicap = number <= handicap_moves
                 moves.append(ReviewedMove(number, colour, vertex, before, Snapshot(after, after.to_move), is_handicap))
     except GoError as error:
         if start is None:

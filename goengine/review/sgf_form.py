@@ -3,7 +3,11 @@
 A node that we add to lists the additions in a private property, so that the next review can take exactly those away.
 """
 
+from pathlib import Path
+
 from goengine.board.points import Colour
+from goengine.errors import GoError
+from goengine.records.reading import parse_records, read_bytes
 from goengine.records.tree import Node, escape
 from goengine.records.writing import sgf_point, tree_to_sgf
 from goengine.review import wording
@@ -11,7 +15,6 @@ from goengine.review.review import Review, ReviewedMove, Snapshot
 
 OURS = "GOENGINE"  # Its values are "C", "variation", or a property and one value, such as "BM 1".
 _PREFIX = "goengine: "  # starts each line of comment
-_WRITTEN = ("SBKV", "SBKS", "BM", "DO", "TR", "C", OURS)
 _BAD_MOVE, _VERY_BAD_MOVE = 3.0, 8.0  # points
 
 
@@ -38,9 +41,18 @@ def to_sgf(review: Review) -> bytes:
         _add_values(root, review.start)
     for text in _overview(review):
         _add_comment(root, text)
-    for node in line:  # A fixed order, so that the same review gives the same file whatever was there before.
-        node.properties |= {name: node.properties.pop(name) for name in _WRITTEN if name in node.properties}
     return tree_to_sgf(root)
+
+
+def is_review(path: Path) -> bool:
+    """Return whether a file holds reviewed games, and nothing else."""
+    try:
+        data = read_bytes(path)
+        records = parse_records(data)
+    except GoError:
+        return False
+    outside_games = len(b"".join(data.split())) - sum(len(b"".join(each.sgf.encode().split())) for each in records)
+    return not outside_games and all(OURS in record.tree().properties for record in records)
 
 
 def _overview(review: Review) -> list[str]:

@@ -50,7 +50,7 @@ def move_name(move: ReviewedMove) -> str:
 def verdict(move: ReviewedMove) -> str:
     """Say what a move cost and what was better."""
     if move.is_handicap:
-        return "A handicap stone."
+        return "White waits for the handicap stones." if move.colour == Colour.WHITE else "A handicap stone."
     if move.vertex == move.best:
         return "The engine's first choice."
     if round(move.points_lost, 1) == 0 and not move.is_costly:

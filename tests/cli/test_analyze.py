@@ -1,18 +1,24 @@
 import json
+import os
 import signal
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from goengine.cli.main import main
 from goengine.cli.options import SearchOptions
-from goengine.records.reading import read_records
+from goengine.records.corpus import read_corpus
+from goengine.records.reading import parse_records, read_records
 from tests.review.support import GAME, ScriptedEngine
 from tests.support import GOENGINE, ROOT
 
 SAMPLE = str(ROOT / "sgf_samples" / "pro-9x9-2001.sgf")
 UCT = ["--preset", "uct", "--threads", "1", "--seed", "1"]
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs links or pipes")
 
 
 @pytest.fixture
@@ -73,6 +79,10 @@ def test_bad_files_do_not_stop_a_batch(engine, tmp_path):
     [
         "--sgf game.sgf",
         "--html ./game.sgf",
+        "--sgf game.sgf --force",
+        "--sgf - --json",
+        "--sgf - --html -",
+        "--komi nan",
         "--sgf other.sgf",
         "--sgf absent/out.sgf",
         "--html .",
@@ -96,6 +106,81 @@ def test_an_earlier_review_is_replaced_and_not_taken_for_input(engine):
     results = [analyze(".", "--json", "--sgf", "out.sgf") for _ in range(2)]
 
     assert [(result.exit_code, len(games(result))) for result in results] == [(0, 1), (0, 1)]
+
+
+@pytest.mark.parametrize("option", ["--sgf", "--html"])
+@pytest.mark.parametrize(
+    "content", ["{game}", "(;SZ[9];B[ee", "(;SZ[99]){game}", "{review}{game}", "{review}Mine", "<p>"]
+)
+def test_only_force_replaces_what_is_not_a_review(engine, option, content):
+    text = content.format(game=GAME, review=analyze("game.sgf", "--sgf", "-").stdout)
+    Path("out.txt").write_text(text)
+
+    refused = analyze("game.sgf", option, "out.txt")
+
+    assert (refused.exit_code, "--force" in refused.stderr, Path("out.txt").read_text()) == (1, True, text)
+    assert analyze("game.sgf", option, "out.txt", "--force").exit_code == 0
+    assert Path("out.txt").read_bytes() == analyze("game.sgf", option, "-").stdout_bytes
+
+
+@pytest.mark.parametrize("option", ["--sgf", "--html"])
+def test_an_empty_file_and_a_review_of_several_games_are_replaced(engine, option):
+    Path("out").touch()
+
+    assert [analyze("game.sgf", "game.sgf", option, "out").exit_code for _ in range(2)] == [0, 0]
+
+
+def test_standard_output_gets_the_file_and_nothing_else(engine):
+    output = analyze("game.sgf", "--sgf", "-").stdout_bytes
+
+    assert parse_records(output)[0].sgf.encode() + b"\n" == output and os.listdir() == ["game.sgf"]
+
+
+@posix
+def test_a_link_to_where_standard_output_goes_does_not_replace_it(engine, monkeypatch):
+    Path("log").write_text("earlier\n")
+    Path("link").symlink_to("log")
+
+    with open("log", "a") as log, monkeypatch.context() as patch, pytest.raises(SystemExit, match="0"):
+        patch.setattr(sys, "stdout", log)
+        main(["analyze", "game.sgf", "--sgf", "link"])
+
+    assert Path("log").read_text().startswith("earlier\n(;")
+
+
+@posix
+@pytest.mark.parametrize("arguments", ["game.sgf --sgf loop.sgf", "game.sgf --html loop.sgf/page", "loop.sgf", "."])
+def test_a_link_loop_is_named(engine, arguments):
+    Path("loop.sgf").symlink_to("loop.sgf")
+
+    result = analyze(*arguments.split())
+
+    assert result.exit_code == 1 and "loop.sgf" in result.stderr and "symbolic links" in result.stderr
+
+
+def test_a_read_only_review_is_refused_before_any_search(engine):
+    Path("out").touch(0o444)
+
+    result = analyze("game.sgf", "--html", "out", "--force")
+
+    assert (result.stderr, engine.calls) == ("Error: out: the file is read-only\n", [])
+
+
+def test_a_folder_that_cannot_be_read_is_an_error_and_the_rest_is_reviewed(engine, monkeypatch):
+    def scan(path, real=os.scandir):
+        if str(path).endswith("private"):  # Modes would not stop root.
+            raise PermissionError(13, "Permission denied", path)
+        return real(path)
+
+    Path("private").mkdir()
+    monkeypatch.setattr(os, "scandir", scan)
+
+    result = analyze(".", "--json")
+
+    assert (result.exit_code, len(games(result))) == (1, 1)
+    assert result.stderr.endswith("private: cannot read the folder: Permission denied\n")
+    with pytest.raises(PermissionError):
+        read_corpus(Path())
 
 
 @pytest.mark.parametrize(("moves", "numbers"), [("3", [3]), ("2-4", [2, 3, 4]), ("7-", [7, 8]), ("7-99", [7, 8])])

@@ -38,3 +38,9 @@ def test_a_record_with_an_illegal_move_gets_no_score():
 
     assert (result.exit_code, result.stdout) == (1, "")
     assert result.stderr == "Error: standard input: move 2: White E5 is illegal: the point is occupied\n"
+
+
+def test_help_lists_only_the_options_that_change_the_count():
+    lines = score("", "--help").stdout.splitlines()
+
+    assert [line.split()[0] for line in lines if line.startswith("  --")] == ["--komi", "--rules"]

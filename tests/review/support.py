@@ -1,5 +1,8 @@
 """An engine whose opinions are written down in advance, so that tests of the review need no search."""
 
+import os
+import time
+
 from goengine.board.points import Colour
 from goengine.records.reading import parse_records
 from goengine.review import reviewer
@@ -35,6 +38,20 @@ class ScriptedEngine:
         self.calls.append((played, visits, seconds))
         lead = self.leads[played % len(self.leads)] + self.noise.pop(played, 0)
         return opinion(game, Colour(colour), lead, "F5", dict.fromkeys(("A9", "A8", "B9"), lead / 10), visits or 10)
+
+
+class StallingEngine(ScriptedEngine):
+    """After five searches it leaves a file in a folder, and searches until it is interrupted."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+
+    def analyze(self, *arguments, **limits):
+        while len(self.calls) == 5:
+            (self.folder / str(os.getpid())).touch()
+            time.sleep(0.01)
+        return super().analyze(*arguments, **limits)
 
 
 def review_of(text=GAME, engine=None, **settings):

@@ -1,0 +1,26 @@
+import runpy
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from goengine.cli.main import main
+from goengine.engine import warmup
+
+
+def test_help_gives_the_commands_own_name(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["__main__.py", "--help"])
+
+    with pytest.raises(SystemExit):
+        runpy.run_module("goengine", run_name="__main__")
+
+    assert capsys.readouterr().out.startswith("Usage: goengine [")
+
+
+def test_a_path_outside_the_code_page_is_printed(monkeypatch, tmp_path):
+    monkeypatch.setattr(warmup, "compile_everything", lambda: None)
+    folder = str(tmp_path / "囲碁")
+
+    result = CliRunner(charset="cp1252").invoke(main, ["warmup"], env={"GOENGINE_CACHE_DIR": folder})
+
+    assert result.exit_code == 0 and result.stdout.endswith("\\u56f2\\u7881\n")
