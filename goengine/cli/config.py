@@ -18,9 +18,11 @@ MAX_BYTES = 64 * 1024
 def read_config(path: Path, keys: Collection[str]) -> dict[str, Any]:
     """Return a file's values by key, in small letters and with "-" for any "_". The values are not checked."""
     try:
-        table = tomllib.loads(_read_text(path))
+        text = _read_text(path)
+        table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise GoError(f"{path} is not valid TOML: {error}") from error
+        hint = "; it has a no-break space, as text pasted from a web page may" if "\xa0" in text else ""
+        raise GoError(f"{path} is not valid TOML: {error}{hint}") from error
     except (ValueError, RecursionError) as error:
         raise GoError(f"{path}: {error}") from error
     table = _in_small_letters(path, table)

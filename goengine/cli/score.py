@@ -51,7 +51,7 @@ def score(file: str, komi: float | None, options: SearchOptions) -> None:
     terminal.show_count(console, game, count)
 
 
-# The other search options are accepted, so that one command line or file serves every command, and change nothing.
+# The other search options are accepted, so that one command line or file serves every command, but change no count.
 for option in score.params:
     if isinstance(option, click.Option):
         option.hidden = option.name not in ("komi", "rules")

@@ -97,7 +97,7 @@ def ngf_to_sgf(text: str, notes: list[str]) -> str:
 
 
 def _ngf_result(text: str) -> str:
-    match = re.match(r"(black|white) (win|lose)", text := text[:200].lower())
+    match = re.match(r"(black|white) (win|lose)", text := one_line(text).lower())
     if not match:
         return ""
     margin = re.search(rf"by ({_NUMBER})", text)

@@ -25,3 +25,10 @@ def test_a_key_cannot_be_given_in_two_cases(tmp_path):
 
     with pytest.raises(GoError, match="puct is given twice"):
         read_config(tmp_path / "file", ["no-resign", "set"])
+
+
+def test_a_space_that_only_looks_like_one_is_named(tmp_path):
+    (tmp_path / "file").write_bytes("threads =\xa04".encode())
+
+    with pytest.raises(GoError, match="no-break space"):
+        read_config(tmp_path / "file", ["threads"])

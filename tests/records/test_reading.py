@@ -324,7 +324,7 @@ EE,B1,1,0
 """
 
 
-@pytest.mark.parametrize("text", [GIB, NGF])
+@pytest.mark.parametrize("text", [GIB, NGF, NGF.replace(" wins by ", "\xa0wins\xa0by\xa0")])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_tygem_and_wbaduk_place_their_own_handicap(text, line_end):
     record = read(text.replace("\n", line_end))
