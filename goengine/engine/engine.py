@@ -1,6 +1,7 @@
 """The engine: given a game, it analyses the position, chooses a move, or counts the result."""
 
 import math
+import random
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -16,12 +17,15 @@ from goengine.board.scoring import Count, count
 from goengine.engine.assembly import assemble
 from goengine.engine.decision import Decision
 from goengine.engine.ending import choose_vertex, should_resign
+from goengine.engine.handicap import advantage_as_komi, dynamic_komi, with_extra_komi, without_extra_komi
 from goengine.engine.judge import SECONDS_A_POINT, judge, judge_by, prepare_judge
 from goengine.engine.readiness import Readiness
 from goengine.engine.readiness import Stopped as Stopped
 from goengine.engine.reflex import reflex_decision
+from goengine.engine.variety import OPENING_COVER, varied_move
 from goengine.errors import GoError
 from goengine.features.inspect import planes_of
+from goengine.features.scalars import reads_advantage
 from goengine.jobs.executor import available_cores
 from goengine.network.devices import DEVICES
 from goengine.network.layers import Network
@@ -30,7 +34,7 @@ from goengine.search.analysis import Analysis, Avoid, RawEvaluation, barred_at_r
 from goengine.search.by_network import NetworkEvaluator
 from goengine.search.presets import load_weights
 from goengine.search.search import Limits
-from goengine.search.settings import PRESETS
+from goengine.search.settings import PRESETS, Settings
 from goengine.timing.budget import Budget
 from goengine.timing.pacer import Expectation, Pacer
 from goengine.timing.timekeeper import DEFAULT_SECONDS
@@ -96,6 +100,9 @@ class Engine:
         self._search = assemble(weights, tuned, self.threads, size, seed, ensemble, device, cluster)
         self._readiness = Readiness(self._search, self.preset, device)
         self._expected: dict[tuple[Move | Setup, ...], Expectation] = {}  # by the history up to each last move
+        self._settings = tuned  # The search gets those that apply to each call.
+        self._seed = seed
+        self._dice = random.Random(seed)
 
     @property
     def network_name(self) -> str | None:
@@ -103,11 +110,11 @@ class Engine:
 
     @property
     def settings(self) -> dict[str, float]:
-        return asdict(self._search.settings)
+        return asdict(self._settings)
 
     def change_settings(self, changes: Mapping[str, float | str]) -> None:
         """Change parameters of the search, and forget the tree. Raise GoError for a bad one."""
-        self._search.settings = self._search.settings.changed(changes)
+        self._settings = self._settings.changed(changes)
         self.clear()
 
     def warm_up(self, wait: bool = True) -> None:
@@ -120,6 +127,7 @@ class Engine:
         """Forget the tree and the cache."""
         self._search.clear()
         self._expected.clear()
+        self._dice.seed(self._seed)
 
     def analyze(
         self,
@@ -134,12 +142,15 @@ class Engine:
         interval: float = 1.0,
         deadline: float | None = None,
         budget: Budget | None = None,
+        details: bool = False,
+        playing: Colour | None = None,
     ) -> Analysis:
         """Search for `colour`, by default the player to move, and call `report` every `interval` seconds.
 
         `visits` and `seconds`, if either is given, replace the engine's limits. `deadline`, by time.monotonic(), and
         `should_stop` hold even during compilation, and then raise Stopped. With a clock's `budget`, the search is
-        paced by how clear the best move is.
+        paced by how clear the best move is. With `details`, the root and each move get their Details. `playing` is
+        the engine's own colour, if the search is to win a game and not only to show a position.
         """
         _check_range("visits", visits, 1)
         _check_range("seconds", seconds, 0)
@@ -151,17 +162,28 @@ class Engine:
         last = math.inf if deadline is None else deadline
         self._readiness.wait(game, last, should_stop)
         began = time.monotonic()
-        limits = Limits(visits, min(began + seconds, last), should_stop)
+        limits = Limits(visits, min(began + seconds, last), should_stop, details=details)
+        expected = self._expected.get(game.history[:-1] if playing in (None, colour) else game.history)
         if budget:
-            pacer = Pacer(budget, _cover(game), self._search.settings, self._expected.get(game.history[:-1]))
+            pacer = Pacer(budget, _cover(game), self._settings, expected)
             limits = replace(limits, is_enough=lambda race: pacer.is_enough(race, time.monotonic() - began))
-        return self._search.run(game, colour, limits, avoid, report, interval)
+        game, settings = self._with_advantage(game, playing or colour)
+        extra = 0.0
+        if playing:
+            settings = replace(settings, wide_root_noise=0)
+            extra = dynamic_komi(game, playing, _cover(game), settings.dynamic_komi, expected and expected.lead)
+        self._search.settings = settings
+        tell = report and (lambda analysis: report(without_extra_komi(analysis, extra)))
+        analysis = self._search.run(with_extra_komi(game, extra), colour, limits, avoid, tell, interval)
+        return without_extra_komi(analysis, extra)
 
     def ponder(self, game: Game, should_stop: Callable[[], bool], visits: int | None = None) -> None:
         """Search the opponent's replies, so that the next search, of up to `visits`, starts with a larger tree."""
         visits = visits and _PONDER_FACTOR * visits
         with suppress(Stopped):
-            analysis = self.analyze(game, visits=visits, seconds=_PONDER_SECONDS, should_stop=should_stop)
+            analysis = self.analyze(
+                game, visits=visits, seconds=_PONDER_SECONDS, should_stop=should_stop, playing=game.to_move.opponent
+            )
             if expected := self._expected.get(game.history):
                 self._expected[game.history] = expected._replace(visits=analysis.visits)
 
@@ -180,19 +202,24 @@ class Engine:
         try:
             if cleanup and game.rules.scoring == Scoring.AREA:
                 return self._clean_up(game, colour, deadline, limits)
-            analysis = self.analyze(game, colour, **limits)
+            analysis = self.analyze(game, colour, playing=colour, **limits)
         except Stopped:
             return reflex_decision(game, colour, avoid)
         vertex = (
             analysis.best.vertex if "pass" in barred_at_root(avoid, colour) else choose_vertex(game, analysis, deadline)
         )
+        if vertex == analysis.best.vertex != "pass" and _cover(game) < OPENING_COVER:
+            vertex = varied_move(analysis, self._settings.variety, self._dice).vertex
+        chosen = next((move for move in analysis.candidates if move.vertex == vertex), analysis.best)
         if _cover(game) > _LATE:
             prepare_judge()
-        if self._resign and vertex != "pass" and should_resign(game, analysis, self._search.settings):
+        if self._resign and vertex != "pass" and should_resign(game, analysis, self._settings):
             vertex = "resign"
         # One engine may play both colours, so the move before this one is remembered too.
         self._expected = {history: each for history, each in self._expected.items() if history == game.history}
-        self._expected[*game.history, Move(colour, vertex)] = Expectation(analysis.best.winrate, analysis.best.visits)
+        self._expected[*game.history, Move(colour, vertex)] = Expectation(
+            chosen.winrate, chosen.visits, chosen.score_lead
+        )
         return Decision(vertex, analysis)
 
     def judge(self, game: Game) -> Count:
@@ -209,6 +236,8 @@ class Engine:
         _check_range("the symmetry", symmetry, 0, SYMMETRIES - 1)
         colour = game.to_move if colour is None else Colour.parse(colour)
         self._readiness.wait(game)
+        game, settings = self._with_advantage(game, colour)
+        evaluator.advantage = settings.black_advantage(colour)
         opinion, verdicts = evaluator.opinion(game.position(colour), symmetry)
         points = reading_order(game.width, game.height)
         policy = {
@@ -219,15 +248,23 @@ class Engine:
         ownership = tuple(opinion.ownership[points].tolist())
         return RawEvaluation(colour, win, loss, no_result, lead, score, deviation, policy, ownership)
 
+    def _with_advantage(self, game: Game, searcher: Colour) -> tuple[Game, Settings]:
+        """Return the game and the settings that tell a search of the setting `advantage`: by komi, if it must be."""
+        doublings = self._settings.black_advantage(searcher)
+        if doublings and not (self._network and reads_advantage(self._network.scalars)):
+            game = with_extra_komi(game, advantage_as_komi(game, _cover(game), doublings))
+            doublings = 0.0
+        return game, replace(self._settings, advantage=doublings, advantage_colour=Colour.BLACK)
+
     def _clean_up(self, game: Game, colour: Colour, deadline: float, limits: dict[str, Any]) -> Decision:
         self._readiness.wait(game, deadline, limits.get("should_stop"))
         literal, judgement = game.copy(), judge_by(game, (time.monotonic() + deadline) / 2)
         literal.rules = replace(game.rules, dead_stones_may_stay=False)
         if judgement and judgement.counted.dead.isdisjoint(game.stones(colour.opponent)):
-            analysis = self.analyze(literal, colour, **limits)
+            analysis = self.analyze(literal, colour, playing=colour, **limits)
             return Decision(choose_vertex(literal, analysis, deadline), analysis)
         (sensible,) = planes_of(literal, ["sensible"], colour).values()
         barred = Avoid(colour, frozenset({"pass", *game.vertices()} - {*sensible}))
         limits["avoid"] = [*limits.get("avoid", ()), barred]
-        analysis = self.analyze(literal, colour, **limits)
+        analysis = self.analyze(literal, colour, playing=colour, **limits)
         return Decision(analysis.best.vertex, analysis)

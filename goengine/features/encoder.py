@@ -15,7 +15,14 @@ from goengine.features.life import drop_seki, mark_life
 from goengine.features.nakade import mark_nakade
 from goengine.features.planes import ENEMY, FEATURE_COUNT, OWN, PLANES
 from goengine.features.regions import REGIONS, find_regions
-from goengine.features.scalars import SCALAR_COUNT, SCALARS, fill_scalars, visible_history
+from goengine.features.scalars import (
+    ADVANTAGE_INPUT,
+    SCALAR_COUNT,
+    SCALARS,
+    fill_scalars,
+    reads_advantage,
+    visible_history,
+)
 from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.memory import copy, local_array, new_record
 from goengine.jit.random import mix
@@ -31,6 +38,8 @@ ENCODER = np.dtype(
         ("plane_mask", np.uint8, MAX_INPUTS),
         ("scalar_count", np.int64),
         ("scalar_index", np.int64, MAX_INPUTS),
+        ("reads_advantage", np.int64),
+        ("advantage", np.float64),  # Black's, in doublings of the search
         ("features", np.uint8, (FEATURE_COUNT, POINTS)),
         ("regions", REGIONS),
         ("reader", READER),
@@ -51,6 +60,7 @@ def new_encoder(planes: Sequence[str], scalars: Sequence[str]) -> Record:
         encoder.plane_feature[index], encoder.plane_mask[index] = feature, mask = PLANES[name]
         encoder.wanted[feature] |= mask
     encoder.scalar_index[: len(scalars)] = [SCALARS.index(name) for name in scalars]
+    encoder.reads_advantage = reads_advantage(scalars)
     return encoder
 
 
@@ -196,3 +206,6 @@ def encode(position: Position, verdicts: Array, grid: Array, encoder: Record, pl
     fill_scalars(position, values)
     for index in range(encoder.scalar_count):
         scalars[index] = values[encoder.scalar_index[index]]
+    if encoder.reads_advantage and encoder.advantage:
+        scalars[ADVANTAGE_INPUT] = 1
+        scalars[ADVANTAGE_INPUT + 1] = encoder.advantage * (0.5 if position.to_move == BLACK else -0.5)

@@ -1,5 +1,7 @@
 """The named inputs that belong to the whole board: recent passes, komi and the rules."""
 
+from collections.abc import Sequence
+
 from goengine.board.points import PASS, WHITE
 from goengine.board.position import RECENT, SUPERKO_MEMORY, Position, area_komi
 from goengine.board.rules import Ko, Scoring, Tax
@@ -17,6 +19,14 @@ _PASSES, _KOMI, _SUPERKO, _SUPERKO_KIND, _SUICIDE, _TERRITORY, _SEKI_TAX, _GROUP
     SCALARS.index(name) for name in ("pass_1_ago", *SCALARS[6:])
 )
 SCALAR_COUNT = len(SCALARS)
+
+# Two of KataGo's inputs tell of an advantage in search. The position does not decide them, so they are named "zero".
+ADVANTAGE_INPUT = 15
+
+
+def reads_advantage(scalars: Sequence[str]) -> bool:
+    """Return whether a network with these inputs can be told that one player searches more than the other."""
+    return tuple(scalars[: len(KATAGO_SCALARS)]) == KATAGO_SCALARS
 
 
 @inline

@@ -7,6 +7,15 @@ from goengine.board.points import Colour
 
 
 @dataclass(frozen=True)
+class Details:
+    """Means over the positions that the search evaluated. Points are top row first and left to right."""
+
+    ownership: tuple[float, ...]
+    ownership_stdev: tuple[float, ...]
+    no_result: float  # the chance of an endless repetition
+
+
+@dataclass(frozen=True)
 class Candidate:
     """A move that the search tried. Values are from the view of the player who would make it."""
 
@@ -19,6 +28,10 @@ class Candidate:
     lcb: float  # a lower confidence bound on the win rate
     pv: tuple[str, ...]  # the expected line, starting with this move
     pv_visits: tuple[int, ...]
+    score_mean: float = 0.0  # the margin that the engine expects its own play to reach
+    utility: float = 0.0  # what the search maximises: from -1 for a loss to 1 for a win, plus the score terms
+    utility_lcb: float = 0.0
+    details: Details | None = None  # if they were asked for
 
 
 @dataclass(frozen=True)
@@ -32,6 +45,9 @@ class Analysis:
     score_stdev: float
     candidates: tuple[Candidate, ...]  # best first, and never empty; after one visit, the policy's first choice
     ownership: tuple[float, ...]  # from -1 to 1 for each point, top row first and left to right
+    score_mean: float = 0.0
+    utility: float = 0.0
+    details: Details | None = None
 
     @property
     def best(self) -> Candidate:

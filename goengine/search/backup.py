@@ -15,6 +15,7 @@ from goengine.jit.atomics import atomic_add, exchange, release
 from goengine.jit.kernel import Record, inline, kernel
 from goengine.jit.memory import clear, copy
 from goengine.jit.random import mix
+from goengine.search.details import add_details
 from goengine.search.tree import BIAS_SLOTS, Tree
 
 _STATIC_WIDTH, _DYNAMIC_WIDTH = 2.0, 0.75  # of the score terms, in points per unit of the board's side
@@ -48,6 +49,8 @@ def expand(tree: Tree, worker: Record) -> None:
     worker.ownership_count += 1
     for point in range(end_point(worker.position.board)):
         worker.ownership_sum[point] += evaluation.ownership[point]
+    if tree.header.is_detailed:
+        add_details(tree.header, worker)
 
 
 @inline

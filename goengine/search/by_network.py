@@ -30,6 +30,7 @@ def read_opinion(opinion: Record, worker: Record) -> None:
     values.score = sign * opinion.score
     values.lead = sign * opinion.lead
     values.score_squared = opinion.score**2 + opinion.deviation**2
+    evaluation.no_result = opinion.no_result
     for point in range(end_point(board)):
         evaluation.ownership[point] = np.float32(sign) * opinion.ownership[point]
 
@@ -56,6 +57,7 @@ def _loop(tree: Tree, worker: Record, runner: Runner, cache: Array) -> None:
 
 class NetworkEvaluator:
     shape = Shape(KEPT_MOVES)
+    advantage = 0.0
 
     def __init__(self, network: Network, cache_size: int) -> None:
         self.network, self._cache_size = network, cache_size
@@ -70,6 +72,7 @@ class NetworkEvaluator:
             self._runners, self._size = [new_runner(self.network, build_program(self.network, *size))], size
         while len(self._runners) <= thread:
             self._runners.append(new_runner(self.network, self._runners[0].program))
+        self._runners[thread].encoder.advantage = self.advantage
         return self._runners[thread]
 
     def prepare(self, position: Position) -> float:

@@ -65,6 +65,7 @@ def sum_playouts(position: Position, worker: Record, count: int, total: Array) -
 
 class PlayoutEvaluator:
     shape = Shape(32)
+    advantage = 0.0
 
     def prepare(self, position: Position) -> float:
         return 0.0

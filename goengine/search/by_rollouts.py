@@ -120,6 +120,7 @@ def sum_rollouts(position: Position, worker: Record, simulator: Simulator, count
 
 class RolloutEvaluator:
     shape = Shape(8, has_shared=True)
+    advantage = 0.0
 
     def __init__(self, policies: Policies) -> None:
         self._policies, self._replies = policies, new_replies()

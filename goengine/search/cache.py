@@ -20,6 +20,7 @@ ENTRY = np.dtype(
         ("busy", np.int64),
         ("key", np.int64),
         ("values", VALUES),
+        ("no_result", np.float64),
         ("move_count", np.int64),
         ("priors", np.float32, _SLOTS),
         ("moves", np.int16, _SLOTS),
@@ -56,6 +57,7 @@ def look_up(cache: Array, key: int, worker: Record) -> bool:
     found = entry.key == key
     if found:
         copy(evaluation.values, entry.values)
+        evaluation.no_result = entry.no_result
         evaluation.move_count = entry.move_count
         for index in range(entry.move_count):
             evaluation.moves[index], evaluation.priors[index] = entry.moves[index], entry.priors[index]
@@ -71,6 +73,7 @@ def remember(cache: Array, key: int, worker: Record) -> None:
     if not compare_and_set(entry, "busy", 0, 1):
         return
     copy(entry.values, evaluation.values)
+    entry.no_result = evaluation.no_result
     entry.key, entry.move_count = key, evaluation.move_count
     for index in range(evaluation.move_count):
         entry.moves[index], entry.priors[index] = evaluation.moves[index], evaluation.priors[index]

@@ -68,7 +68,8 @@ class Ensemble:
             return ended.is_set() or bool(limits.should_stop and limits.should_stop())
 
         def follow(index: int) -> None:
-            member, own = others[index], Limits(shares[index + 1], limits.until, should_stop)
+            member = others[index]
+            own = Limits(shares[index + 1], limits.until, should_stop, details=limits.details)
             keep = partial(latest.__setitem__, index)
             if isinstance(member, RemoteSearch):
                 member.follow(game, colour, own, avoid, keep)
@@ -97,21 +98,24 @@ def _mean(parts: Sequence[Analysis | Candidate], name: str) -> float:
 
 
 def combine(analyses: Sequence[Analysis]) -> Analysis:
-    """Add up the visits, and average the values by them. The most visited move is the best."""
+    """Add up the visits, and average the values by them. The most visited move is the best.
+
+    Details are those of the tree that gave a move most visits.
+    """
     opinions = defaultdict(list)
     for analysis in analyses:
         for candidate in analysis.candidates:
             opinions[candidate.vertex].append(candidate)
-    values = "winrate", "score_lead", "score_stdev"
+    values = "winrate", "score_lead", "score_stdev", "score_mean", "utility"
     candidates = []
     for same in opinions.values():
         longest, visits = max(same, key=lambda each: each.visits), sum(each.visits for each in same)
-        means: dict[str, Any] = {name: _mean(same, name) for name in (*values, "prior", "lcb")}
+        means: dict[str, Any] = {name: _mean(same, name) for name in (*values, "prior", "lcb", "utility_lcb")}
         candidates.append(replace(longest, visits=visits, pv_visits=(visits, *longest.pv_visits[1:]), **means))
     candidates.sort(key=lambda move: (-move.visits, -move.winrate))
     weights = [analysis.visits for analysis in analyses]
     ownership = np.average([analysis.ownership for analysis in analyses], 0, weights)
-    winrate, lead, deviation = (_mean(analyses, name) for name in values)
-    return Analysis(
-        analyses[0].colour, sum(weights), winrate, lead, deviation, tuple(candidates), tuple(ownership.tolist())
+    means = {name: _mean(analyses, name) for name in values}
+    return replace(
+        analyses[0], visits=sum(weights), candidates=tuple(candidates), ownership=tuple(ownership.tolist()), **means
     )

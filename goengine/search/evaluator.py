@@ -10,6 +10,7 @@ from goengine.search.tree import Shape, Tree
 
 class Evaluator(Protocol):
     shape: Shape
+    advantage: float  # Black's, in doublings of the search. Only a network with inputs for it takes notice.
 
     def prepare(self, position: Position) -> float:
         """Get ready for a size of board, which may be slow. Return about how many seconds one evaluation takes."""

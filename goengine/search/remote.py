@@ -35,6 +35,7 @@ class Slice(NamedTuple):
     seconds: float
     settings: Settings
     era: int  # It changes when the tree is to be forgotten.
+    details: bool = False
 
 
 class _Slicer:
@@ -47,10 +48,11 @@ class _Slicer:
     def __call__(self, job: Slice) -> Analysis:
         until = time.monotonic() + job.seconds
         self._search = search = self._search or self._new_search()
+        search.settings = job.settings
         if job.era != self._era:
-            self._era, search.settings = job.era, job.settings
+            self._era = job.era
             search.clear()
-        return search.run(job.game, job.colour, Limits(job.visits, until), job.avoid)
+        return search.run(job.game, job.colour, Limits(job.visits, until, details=job.details), job.avoid)
 
     def close(self) -> None:
         self._search = None
@@ -112,4 +114,5 @@ class RemoteSearch:
                 if seconds <= 0 or seats[0].is_lost:
                     return
                 asked = seats[0]
-                asked.give(self._worker, Slice(game, colour, avoid, limits.visits, seconds, self.settings, self._era))
+                job = Slice(game, colour, avoid, limits.visits, seconds, self.settings, self._era, limits.details)
+                asked.give(self._worker, job)

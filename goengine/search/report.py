@@ -8,6 +8,7 @@ import numpy as np
 from goengine.board.points import Colour, reading_order, to_vertex
 from goengine.jit.kernel import Array, Record, kernel
 from goengine.search.analysis import Analysis, Candidate, Race
+from goengine.search.details import read_details
 from goengine.search.settings import Settings
 from goengine.search.tree import Tree
 
@@ -75,6 +76,7 @@ def summarise(tree: Tree, workers: Sequence[Record], settings: Settings) -> Anal
     """The root must have had a visit."""
     root, board = tree.nodes[0], tree.header["root"]["board"]
     colour, first = Colour(root["to_move"]), int(root["first_edge"])
+    is_detailed = tree.header["is_detailed"]
     edges = tree.edges[first : first + root["edge_count"]].copy()
     tried = np.flatnonzero((edges["child"] > 0) & (tree.nodes["visits"][edges["child"]] > 0))
     (moves, visits), lengths = np.zeros((2, len(tried), MAX_LINE), np.int64), np.zeros(len(tried), np.int64)
@@ -84,26 +86,38 @@ def summarise(tree: Tree, workers: Sequence[Record], settings: Settings) -> Anal
     children = edges["child"][tried]
     columns = [tree.nodes[name][children].tolist() for name in ("visits", "utility", "utility_squared", "mean")]
     columns += [each.tolist() for each in (edges["prior"][tried], moves, visits, lengths)]
-    candidates, utility, bound, sign = [], {}, {}, colour.sign
+    candidates, sign = [], colour.sign
     for count, mean, squared, means, prior, points, counts, length in zip(*columns, strict=True):
         line, margin = tuple(map(to_vertex, points[:length])), _margin(count, mean, squared, settings)
         winrate, lead, deviation = _values(means, sign)
-        utility[line[0]], bound[line[0]] = sign * mean, sign * mean - margin
         lcb = max(winrate - margin / 2, 0.0)
-        candidates.append(Candidate(line[0], count, winrate, lead, deviation, prior, lcb, line, tuple(counts[:length])))
+        candidates.append(
+            Candidate(
+                *(line[0], count, winrate, lead, deviation, prior, lcb, line, tuple(counts[:length])),
+                score_mean=sign * means[1],
+                utility=sign * mean,
+                utility_lcb=sign * mean - margin,
+                details=read_details(tree.header, points[:1], colour) if is_detailed else None,
+            )
+        )
 
-    values = _values(root["mean"].item(), colour.sign)
+    values = _values(root["mean"].item(), sign)
+    score_mean = sign * float(root["mean"]["score"])
+    utility = sign * float(root["utility"])
+    details = read_details(tree.header, np.flatnonzero(tree.header["move_leaves"]), colour) if is_detailed else None
     if candidates:
         # The most visited move, unless one with a fair share of its visits is more surely good.
-        candidates.sort(key=lambda move: (-move.visits, -utility[move.vertex]))
+        candidates.sort(key=lambda move: (-move.visits, -move.utility))
         contenders = [move for move in candidates if move.visits >= max(settings.lcb_share * candidates[0].visits, 2)]
-        best = max(contenders, key=lambda move: bound[move.vertex], default=candidates[0])
+        best = max(contenders, key=lambda move: move.utility_lcb, default=candidates[0])
         candidates.sort(key=lambda move: move is not best)
     else:
         likeliest = edges[edges["prior"].argmax()]
-        vertex = to_vertex(likeliest["move"])
-        candidates.append(Candidate(vertex, 0, *values, float(likeliest["prior"]), 0.0, (vertex,), (0,)))
+        vertex, prior = to_vertex(likeliest["move"]), float(likeliest["prior"])
+        untried = Candidate(vertex, 0, *values, prior, 0.0, (vertex,), (0,), score_mean, utility, utility - 2, details)
+        candidates.append(untried)
 
     points, leaves = reading_order(board["width"], board["height"]), sum(each["ownership_count"] for each in workers)
-    ownership = np.sum([worker["ownership_sum"][points] for worker in workers], axis=0) * colour.sign / max(leaves, 1)
-    return Analysis(colour, int(root["visits"]), *values, tuple(candidates), tuple(ownership.clip(-1, 1).tolist()))
+    ownership = np.sum([worker["ownership_sum"][points] for worker in workers], axis=0) * sign / max(leaves, 1)
+    owners = tuple(ownership.clip(-1, 1).tolist())
+    return Analysis(colour, int(root["visits"]), *values, tuple(candidates), owners, score_mean, utility, details)

@@ -34,6 +34,7 @@ class Limits:
     until: float = math.inf  # by time.monotonic()
     should_stop: Callable[[], bool] | None = None
     is_enough: Callable[[Race], bool] | None = None
+    details: bool = False  # whether to report Details, for which no subtree of an earlier search can be used
 
 
 class Search:
@@ -45,6 +46,7 @@ class Search:
         self._workers = [new_record(WORKER) for _ in range(threads)]
         self.evaluation_seconds = self._visit_seconds = 0.0
         self._kept = 0
+        self._advantage = 0.0  # under which the tree and the cache were filled
         self.clear()
 
     @property
@@ -86,7 +88,8 @@ class Search:
         header, root = self.tree.header, self.tree.nodes[0]
         if noise or root["in_flight"]:  # Only an evaluator that failed leaves visits unfinished.
             self._root = None
-        changed = self._set_root(game, colour, tuple(avoid))
+        self._set_advantage(self.settings.black_advantage(colour))
+        changed = self._set_root(game, colour, tuple(avoid), limits.details)
         loops = [self.evaluator.loop(self.tree, worker, index) for index, worker in enumerate(self._workers)]
 
         # One visit on this thread: the others would only wait for the root's edges, and the centre needs its score.
@@ -157,7 +160,14 @@ class Search:
             return True
         return bool(limits.is_enough and limits.is_enough(read_race(self.tree, self._kept)))
 
-    def _set_root(self, game: Game, colour: Colour, avoid: tuple[Avoid, ...]) -> bool:
+    def _set_advantage(self, advantage: float) -> None:
+        self.evaluator.advantage = advantage
+        if advantage != self._advantage:
+            self._advantage = advantage
+            self._root = None
+            self.evaluator.clear()
+
+    def _set_root(self, game: Game, colour: Colour, avoid: tuple[Avoid, ...], details: bool) -> bool:
         """Move the root to a position, keeping its subtree if there is one. Return whether it moved."""
         tree, header = self.tree, self.tree.header
         barred = np.zeros_like(header.avoid_until)
@@ -165,6 +175,9 @@ class Search:
             points = [game.point(vertex) for vertex in rule.vertices]
             barred[rule.colour, points] = np.maximum(barred[rule.colour, points], min(rule.depth, MAX_DEPTH))
         index = self._find(game, colour, avoid)
+        if details and (index or not header.is_detailed):
+            index = None
+        header.is_detailed = details
         self._root = None  # in case we are interrupted
         if index is None:
             tree.nodes[0] = 0
@@ -174,6 +187,7 @@ class Search:
             keep_subtree(tree, index)
         if index != 0:
             header.root, header.avoid_until, header.avoid_depth = game.position(colour), barred, barred.max()
+            header.move_leaves = 0
             for worker in self._workers:
                 worker.ownership_count, worker.ownership_sum = 0, 0
         self._root = game.copy(), colour, avoid

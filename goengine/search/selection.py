@@ -11,6 +11,7 @@ from goengine.board.position import LEGAL, OCCUPIED, advance, fill_verdicts
 from goengine.jit.atomics import acquire, atomic_add, compare_and_set, release
 from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.memory import clear, copy
+from goengine.jit.random import mix
 from goengine.search.tree import MAX_DEPTH, MAX_MOVES, Tree
 
 UCB1, RAVE, PUCT = range(3)
@@ -80,6 +81,12 @@ def _choose_rave(tree: Tree, node: Record) -> int:
 
 
 @inline
+def _utility_in_flight(child: Record, sign: int) -> float:
+    """Return a child's utility for its parent's player, with each visit in flight as a virtual loss."""
+    return (sign * child.utility * child.visits - child.in_flight) / (child.visits + child.in_flight)
+
+
+@inline
 def _choose_puct(tree: Tree, node: Record, is_root: bool) -> int:
     """Take the highest utility plus c * prior * sqrt(N) / (1 + n)."""
     settings, sign = tree.header.settings, 1 if node.to_move == BLACK else -1
@@ -94,8 +101,40 @@ def _choose_puct(tree: Tree, node: Record, is_root: bool) -> int:
         child = tree.nodes[edge.child]
         if child.visits:
             visits = child.visits + child.in_flight
-            utility = (sign * child.utility * child.visits - child.in_flight) / visits  # virtual loss
-            urgency = utility + reach * edge.prior / (1 + visits)
+            urgency = _utility_in_flight(child, sign) + reach * edge.prior / (1 + visits)
+            if urgency > best_urgency:
+                best, best_urgency = index, urgency
+    return best
+
+
+@inline
+def _noise(key: int) -> float:
+    """Return the positive part of a normal variate, made from a hash by Box and Muller's method."""
+    radius = math.sqrt(-2 * math.log(((key >> 32 & 0xFFFF) + 1) / 0x10000))
+    return max(radius * math.cos((key >> 48 & 0xFFFF) * (2 * math.pi / 0x10000)), 0.0)
+
+
+@kernel
+def _choose_widely(tree: Tree) -> int:
+    """Choose at the root as PUCT does, but with flatter priors and a random bonus, so that more moves are looked at."""
+    settings, node = tree.header.settings, tree.nodes[0]
+    sign = 1 if node.to_move == BLACK else -1
+    reach = _reach(settings, node)
+    flatness = 1 / (1 + 4 * settings.wide_root_noise)
+    key = mix(tree.header.root.board.hash, tree.header.started)
+    best, best_urgency, tried_prior = _NONE, -math.inf, 0.0
+    for index in range(node.first_edge, node.first_edge + node.edge_count):
+        edge = tree.edges[index]
+        bonus = settings.wide_root_noise * _noise(mix(mix(key, index), key))
+        exploration = reach * edge.prior**flatness
+        if edge.child == 0:
+            guess = sign * node.utility - settings.root_first_play * math.sqrt(tried_prior)
+            return index if guess + bonus + exploration > best_urgency else best
+        tried_prior += edge.prior
+        child = tree.nodes[edge.child]
+        if child.visits:
+            visits = child.visits + child.in_flight
+            urgency = _utility_in_flight(child, sign) + bonus + exploration / (1 + visits)
             if urgency > best_urgency:
                 best, best_urgency = index, urgency
     return best
@@ -112,7 +151,9 @@ def _descend(tree: Tree, worker: Record, rule: int) -> bool:
         atomic_add(node, "in_flight", 1)
         if acquire(node, "edge_count") == 0 or depth == MAX_DEPTH:
             break
-        if rule == PUCT:
+        if rule == PUCT and depth == 0 and tree.header.settings.wide_root_noise:
+            chosen = _choose_widely(tree)
+        elif rule == PUCT:
             chosen = _choose_puct(tree, node, depth == 0)
         else:
             chosen = _choose_rave(tree, node) if rule == RAVE else _choose_ucb1(tree, node)
@@ -192,6 +233,7 @@ def count_leaf(worker: Record, komi: float) -> None:
     values, score = evaluation.values, count_area(worker.position.board, evaluation.ownership) - komi
     values.result = 1 if score > 0 else -1 if score < 0 else 0
     values.score, values.score_squared, values.lead = score, score * score, score
+    evaluation.no_result = 0
 
 
 @kernel

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from goengine.board.points import Colour
 from goengine.errors import GoError
 
 
@@ -25,6 +26,7 @@ class Settings:
     first_play: float = _setting(0.2, 0, 10)
     root_first_play: float = _setting(0.1, 0, 10)
     policy_temperature: float = _setting(1.0, 0.1, 10)
+    wide_root_noise: float = _setting(0.0, 0, 5)
     # UCB1, on win rates from 0 to 1
     ucb: float = _setting(0.5, 0, 100)
     # Playouts and rollouts
@@ -44,6 +46,11 @@ class Settings:
     lcb_share: float = _setting(0.15, 0, 1)
     resign_winrate: float = _setting(0.03, 0, 0.5)
     resign_points: float = _setting(3.0, 0, 1000)
+    variety: float = _setting(0.02, 0, 1)
+    # A weaker opponent
+    dynamic_komi: float = _setting(0.8, 0, 2)
+    advantage: float = _setting(0.0, -3, 3)
+    advantage_colour: float = _setting(0, 0, 2)
     # Time, on a clock
     time_boost: float = _setting(1.7, 0.1, 10)
     time_middle: float = _setting(0.9, 0, 2.5)
@@ -64,6 +71,10 @@ class Settings:
             if not low <= values[name] <= high:
                 raise GoError(f"{name} must be a number from {low:g} to {high:g}, not {text!r}")
         return replace(self, **values)
+
+    def black_advantage(self, searcher: Colour) -> float:
+        """Return by how many doublings Black's search is taken to exceed White's, when `searcher` is to move."""
+        return self.advantage * Colour(round(self.advantage_colour) or searcher).sign
 
     def to_record(self) -> Any:
         return np.array(astuple(self), SETTINGS)

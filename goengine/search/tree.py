@@ -19,6 +19,7 @@ from goengine.search.settings import SETTINGS
 MAX_MOVES = MAX_AREA + 1
 MAX_DEPTH = 500
 BIAS_SLOTS = 1 << 14
+ROOT_ROW = POINTS  # In the tables by the root's moves, this row is for the root itself.
 
 # What is known of a position: its result from -1 to 1, the expected margin and its square, and the lead.
 _VALUES = ("result", "score", "score_squared", "lead")
@@ -69,6 +70,11 @@ HEADER = np.dtype(
         ("root", POSITION),
         ("avoid_depth", np.int16),  # the greatest of `avoid_until`
         ("avoid_until", np.int16, (3, POINTS)),  # by colour and point, the depth from which a move may be tried
+        ("is_detailed", np.int64),  # whether the four tables below are kept; see details.py
+        ("move_leaves", np.int64, ROOT_ROW + 1),
+        ("move_no_result", np.float64, ROOT_ROW + 1),
+        ("move_ownership", np.float32, (ROOT_ROW + 1, POINTS)),
+        ("move_ownership_squared", np.float32, (ROOT_ROW + 1, POINTS)),
     ],
     align=True,
 )
@@ -77,6 +83,7 @@ HEADER = np.dtype(
 EVALUATION = np.dtype(
     [
         ("values", VALUES),
+        ("no_result", np.float64),  # the chance of an endless repetition
         ("move_count", np.int64),  # 0 leaves the node a leaf
         ("moves", np.int16, MAX_MOVES),
         ("priors", np.float32, MAX_MOVES),

@@ -9,6 +9,9 @@ LEAST_SECONDS = 0.01  # Enough for a look at the position, even with nothing on 
 # A game is expected to end with this share of the board covered, but never sooner than some way off.
 _FINAL_COVER = 0.8
 _LEAST_MOVES_PER_POINT, _LEAST_MOVES = 0.15, 30
+# That caution would leave a third of a sudden-death clock unspent, so there a game of usual length is expected.
+_USUAL_FINAL_COVER = 0.62
+_LAST_MOVES_PER_POINT, _LAST_MOVES = 0.08, 6
 _RESERVE = 2  # The lag of this many times the least number of moves is held back, in case the game drags on.
 
 _MOST_OF_SPARE = 0.2  # The most main time that one move may take, even if the engine is not ready.
@@ -43,6 +46,8 @@ def plan(clock: Clock, area: int, stones: int, lag: float) -> Budget:
         income, most = max(control.increment - lag, 0.0), (clock.main - lag) * _MOST_OF_BANK
         can_save = clock.main < control.cap
     limit = min(spare * _MOST_OF_SPARE + income, most, control.per_move - lag)
+    if control.is_sudden_death:
+        moves = max(_USUAL_FINAL_COVER * area - stones, _LAST_MOVES_PER_POINT * area + _LAST_MOVES) / 2
     return Budget(spare / moves, income, max(limit, LEAST_SECONDS), can_save)
 
 

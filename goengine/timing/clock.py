@@ -24,6 +24,10 @@ class TimeControl:
         if self.stones < 1 or self.periods < 1:
             raise GoError("overtime needs at least one stone and one period")
 
+    @property
+    def is_sudden_death(self) -> bool:
+        return not (self.period or self.increment)
+
 
 class Clock:
     """What one player has left. The overtime fields stay full until the main time is gone."""

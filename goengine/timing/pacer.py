@@ -22,6 +22,7 @@ class Expectation(NamedTuple):
 
     winrate: float
     visits: int  # of the position after that move
+    lead: float = 0.0
 
 
 class Pacer:

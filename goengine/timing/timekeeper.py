@@ -1,10 +1,12 @@
 """Both players' clocks and the user's limits, joined into what a search is allowed."""
 
+import math
 from typing import NamedTuple
 
 from goengine.board.points import Colour
 from goengine.timing.budget import LEAST_SECONDS, Budget, plan
 from goengine.timing.clock import Clock, TimeControl
+from goengine.timing.lag import LagMeter
 
 DEFAULT_LAG = 0.1
 DEFAULT_SECONDS = 3.0  # for a move with no clock and no other limit
@@ -29,6 +31,7 @@ class Timekeeper:
         self._control: TimeControl | None = None
         self._untimed = False
         self._clocks: dict[Colour, Clock] = {}
+        self._meters = {colour: LagMeter() for colour in Colour}
 
     def set_control(self, control: TimeControl | None) -> None:
         """Start the clocks afresh, or with None remove them. Servers repeat the settings, which changes nothing."""
@@ -42,9 +45,11 @@ class Timekeeper:
 
     def new_game(self) -> None:
         self._clocks = {colour: Clock(self._control) for colour in Colour} if self._control else {}
+        self._meters = {colour: LagMeter(self._control.main if self._control else math.inf) for colour in Colour}
 
     def correct(self, colour: Colour, seconds: float, count: int) -> None:
         """Take the referee's report of a clock; see `Clock.correct`."""
+        self._meters[colour].report(seconds)
         if self._control:
             self._clocks[colour].correct(seconds, count)
         elif not self._untimed:
@@ -56,7 +61,10 @@ class Timekeeper:
         """Return the limits of a search that starts `now`, for a move whose clock has run since `asked_at`."""
         if colour not in self._clocks:
             return Limits(self.visits, self.seconds or (None if self.visits else DEFAULT_SECONDS), None)
-        budget = plan(self._clocks[colour], area, stones, self.lag)
+        clock = self._clocks[colour]
+        # An overtime period must survive the worst lag, but sudden death only the sum of them all.
+        lag = self._meters[colour].lag(self.lag) if clock.control.is_sudden_death else self.lag
+        budget = plan(clock, area, stones, lag)
         seconds = min(self.seconds or CEILING_SECONDS, _PLANNED * budget.limit - (now - asked_at))
         seconds = max(seconds, LEAST_SECONDS)
         return Limits(self.visits, seconds, asked_at + budget.limit, budget._replace(limit=seconds))
@@ -65,3 +73,4 @@ class Timekeeper:
         """Charge a move that took `seconds` here, and the lag that the referee will have seen on top."""
         if colour in self._clocks:
             self._clocks[colour].spend(seconds + self.lag)
+            self._meters[colour].spend(seconds)
