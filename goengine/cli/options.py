@@ -114,6 +114,10 @@ _PLAY: _Table = {
     "name": (click.STRING, "TEXT", "The reply to GTP's `name`."),
     "report-version": (click.STRING, "TEXT", "The reply to GTP's `version`."),
     "log": (click.STRING, "FILE", "Append every command and reply to this file."),
+    "verbose": (click.BOOL, None, "Write a line about each move on standard error."),
+    "sgf-dir": (click.STRING, "FOLDER", "Save every game here, with the engine's figures."),
+    "greeting": (click.STRING, "TEXT", "Say this at the start of a game on OGS or KGS."),
+    "farewell": (click.STRING, "TEXT", "Say this at the end of a game on OGS."),
 }
 
 

@@ -1,12 +1,20 @@
 """The streams and the end of a process that speaks a protocol."""
 
+import functools
 import os
+import select
 import signal
 import sys
-from typing import NoReturn
+import threading
+import time
+from typing import BinaryIO, NoReturn
+
+from goengine.protocols.pipes import Output
 
 READ_BYTES = 64 * 1024
 INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
+
+_WATCH_SECONDS = 0.2
 
 
 def take_standard_streams() -> tuple[int, int]:
@@ -24,6 +32,37 @@ def take_standard_streams() -> tuple[int, int]:
     for descriptor in (0, 1):
         os.dup2(nothing, descriptor)
     return commands, responses
+
+
+def watched_output(descriptor: int, log: BinaryIO | None = None) -> Output:
+    """Return an Output that closes when its reader has gone, even if nothing is being written.
+
+    The end of input cannot tell that a client has died, because a script also ends its input and then waits.
+    """
+    output = Output(functools.partial(os.write, descriptor), log)
+
+    def watch() -> None:
+        while not _has_lost_reader(descriptor):
+            time.sleep(_WATCH_SECONDS)
+        output.closed = True
+
+    threading.Thread(target=watch, name="client-watch", daemon=True).start()
+    return output
+
+
+def _has_lost_reader(descriptor: int) -> bool:
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        # FILE_PIPE_LOCAL_INFORMATION, class 24, has the pipe's state in its ninth word, and 4 is "closing".
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
+        status, words = (ctypes.c_void_p * 2)(), (ctypes.c_ulong * 10)()
+        failed = ctypes.windll.ntdll.NtQueryInformationFile(handle, status, words, ctypes.sizeof(words), 24)
+        return not failed and words[8] == 4
+    poll = select.poll()
+    poll.register(descriptor, select.POLLOUT)
+    return any(events & (select.POLLERR | select.POLLHUP) for _, events in poll.poll(0))
 
 
 def leave(status: int) -> NoReturn:

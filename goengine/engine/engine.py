@@ -210,17 +210,18 @@ class Engine:
         )
         if vertex == analysis.best.vertex != "pass" and _cover(game) < OPENING_COVER:
             vertex = varied_move(analysis, self._settings.variety, self._dice).vertex
-        chosen = next((move for move in analysis.candidates if move.vertex == vertex), analysis.best)
         if _cover(game) > _LATE:
             prepare_judge()
         if self._resign and vertex != "pass" and should_resign(game, analysis, self._settings):
             vertex = "resign"
+        decision = Decision(vertex, analysis)
+        chosen = decision.candidate or analysis.best
         # One engine may play both colours, so the move before this one is remembered too.
         self._expected = {history: each for history, each in self._expected.items() if history == game.history}
         self._expected[*game.history, Move(colour, vertex)] = Expectation(
             chosen.winrate, chosen.visits, chosen.score_lead
         )
-        return Decision(vertex, analysis)
+        return decision
 
     def judge(self, game: Game) -> Count:
         """Decide which stones are dead, and count. The same game always gets the same answer."""

@@ -17,7 +17,8 @@ class StartupFailed(Exception):
 class Startup:
     """The main thread imports nothing heavy before it has waited here, so the two cannot deadlock on imports."""
 
-    def __init__(self, new_engine: "Callable[[], Engine]") -> None:
+    def __init__(self, new_engine: "Callable[[], Engine]", on_loaded: Callable[[], None] = lambda: None) -> None:
+        self._on_loaded = on_loaded
         self._error: Exception | None = None
         self._imported, self._loaded = threading.Event(), threading.Event()
         threading.Thread(target=self._import, args=(new_engine,), name="startup", daemon=True).start()
@@ -61,6 +62,7 @@ class Startup:
         try:
             self._engine = new_engine()
             self._engine.warm_up(wait=False)
+            self._on_loaded()
         except Exception as error:
             self._error = error
         self._loaded.set()

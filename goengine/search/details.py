@@ -26,10 +26,10 @@ def add_details(header: Record, worker: Record) -> None:
         squares[point] += share * (owner * owner - squares[point])
 
 
-def read_details(header: Record, rows: Array | list[int], colour: Colour) -> Details:
+def read_details(header: Record, rows: Array, colour: Colour) -> Details:
     """Return the means over the leaves of some rows, from `colour`'s view."""
     board = header["root"]["board"]
-    cells = np.ix_(rows, reading_order(board["width"], board["height"]))
+    cells = np.ix_(rows, np.array(reading_order(board["width"], board["height"])))
     leaves = header["move_leaves"][rows]
     weights = leaves / max(leaves.sum(), 1)
     mean = weights @ header["move_ownership"][cells]

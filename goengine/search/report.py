@@ -97,7 +97,7 @@ def summarise(tree: Tree, workers: Sequence[Record], settings: Settings) -> Anal
                 score_mean=sign * means[1],
                 utility=sign * mean,
                 utility_lcb=sign * mean - margin,
-                details=read_details(tree.header, points[:1], colour) if is_detailed else None,
+                details=read_details(tree.header, np.array(points[:1]), colour) if is_detailed else None,
             )
         )
 

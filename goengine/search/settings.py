@@ -48,7 +48,7 @@ class Settings:
     resign_points: float = _setting(3.0, 0, 1000)
     variety: float = _setting(0.02, 0, 1)
     # A weaker opponent
-    dynamic_komi: float = _setting(0.8, 0, 2)
+    dynamic_komi: float = _setting(0.7, 0, 2)
     advantage: float = _setting(0.0, -3, 3)
     advantage_colour: float = _setting(0, 0, 2)
     # Time, on a clock

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from goengine.protocols.analysis.settings import MAX_CONFIG_BYTES
+from goengine.protocols.katago import MAX_CONFIG_BYTES
 from tests.protocols.controller import PATIENCE
 from tests.protocols.json_client import ENDLESS, QUICK, Process, is_final, query
 from tests.support import GOENGINE, katago_network

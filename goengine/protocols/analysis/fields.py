@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from goengine.board.points import Colour, to_point, to_vertex, vertex_at
@@ -62,6 +63,18 @@ def integer(least: int, most: int) -> Reader[int]:
         return int(value)
 
     return read
+
+
+def or_in_words(read: Reader[_T]) -> Reader[_T]:
+    """Also take a number that is written as a string, as in a configuration file."""
+
+    def read_either(value: Any) -> _T:
+        if isinstance(value, str):
+            with suppress(ValueError):
+                value = float(value)
+        return read(value)
+
+    return read_either
 
 
 def list_of(read_item: Reader[_T], most: int) -> Reader[list[_T]]:

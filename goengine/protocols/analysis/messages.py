@@ -59,6 +59,10 @@ def refusal(error: GoError, query_id: object = None) -> Message:
     return message
 
 
+def warning(query_id: str, field: str, text: str) -> Message:
+    return {"id": query_id, "warning": text[:_MAX_REASON_CHARACTERS], "field": field}
+
+
 class Replies:
     """The output, shared by threads."""
 

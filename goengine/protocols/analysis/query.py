@@ -11,8 +11,8 @@ from goengine.board.rules import MAX_KOMI, Rules, parse_rules
 from goengine.errors import GoError
 from goengine.protocols.analysis import fields
 from goengine.protocols.analysis.fields import Reader, flag, integer, list_of, number, optional, required
-from goengine.protocols.analysis.messages import BadField, Message
-from goengine.protocols.analysis.settings import QuerySettings
+from goengine.protocols.analysis.messages import BadField, Message, warning
+from goengine.protocols.analysis.settings import KEYS, QuerySettings
 
 MAX_MOVES = 10_000
 MAX_RESTRICTIONS = 1000
@@ -21,8 +21,8 @@ DEFAULT_VISITS = 500
 _LEAST_INTERVAL = 0.02  # Reports more frequent than this would crowd out the search.
 _ENDLESS_VISITS, _ENDLESS_SECONDS = 1_000_000, 60
 _PRIORITY = integer(-(2**62), 2**62)
-_UNAVAILABLE = ("includeOwnershipStdev", "includeMovesOwnershipStdev", "includeNoResultValue")
-_UNAVAILABLE_SETTINGS = ("humanSLProfile", "playoutDoublingAdvantage")
+# The search lacks these, so to turn one off needs no warning.
+_ALWAYS_OFF = ("humanSLProfile", "antiMirror", "ignorePreRootHistory", "rootSymmetryPruning")
 
 
 class Stone(NamedTuple):
@@ -53,9 +53,16 @@ class Query:
     first_report: float  # seconds, or infinity for never
     report_interval: float
     ownership: bool
+    ownership_stdev: bool
     moves_ownership: bool
+    moves_ownership_stdev: bool
+    no_result: bool
     policy: bool
     pv_visits: bool
+
+    @property
+    def needs_details(self) -> bool:
+        return self.ownership_stdev or self.moves_ownership or self.moves_ownership_stdev or self.no_result
 
     @property
     def is_endless(self) -> bool:
@@ -94,6 +101,9 @@ def parse_query(message: Message, defaults: QuerySettings, default_rules: Rules)
         report_interval=interval,
         ownership=optional(message, "includeOwnership", flag, False),
         moves_ownership=optional(message, "includeMovesOwnership", flag, False),
+        ownership_stdev=optional(message, "includeOwnershipStdev", flag, False),
+        moves_ownership_stdev=optional(message, "includeMovesOwnershipStdev", flag, False),
+        no_result=optional(message, "includeNoResultValue", flag, False),
         policy=optional(message, "includePolicy", flag, False),
         pv_visits=optional(message, "includePVVisits", flag, False),
     )
@@ -102,9 +112,14 @@ def parse_query(message: Message, defaults: QuerySettings, default_rules: Rules)
 def warnings(message: Message) -> list[Message]:
     """Return a warning for each thing that a valid query asks for and will not get."""
     overrides = message.get("overrideSettings") or {}
-    wanted = [(name, name) for name in _UNAVAILABLE if message.get(name)]
-    wanted += [("overrideSettings", name) for name in _UNAVAILABLE_SETTINGS if overrides.get(name)]
-    return [{"id": message["id"], "warning": f"goengine ignores {name}", "field": field} for field, name in wanted]
+    wanted = [
+        ("overrideSettings", name)
+        for name, value in overrides.items()
+        if name not in KEYS and (value or name not in _ALWAYS_OFF)
+    ]
+    if message.get("rootPolicyTemperature") not in (None, 1):
+        wanted.append(("rootPolicyTemperature", "rootPolicyTemperature"))
+    return [warning(message["id"], field, f"goengine ignores {name}") for field, name in wanted]
 
 
 def _read_stone(vertex: Reader[str], value: Any) -> Stone:
@@ -152,5 +167,7 @@ def _priorities(message: Message, last_turn: int) -> dict[int, int]:
 def _settings(message: Message, defaults: QuerySettings) -> QuerySettings:
     settings = optional(message, "overrideSettings", lambda value: defaults.changed(fields.table(value)), defaults)
     settings = settings.changed({name: message.get(name) for name in ("maxVisits", "analysisPVLen")})
+    if (caution := optional(message, "rootFpuReductionMax", number(0, 10), None)) is not None:
+        settings = settings.changed({"rootFpuReductionMax": caution})
     has_limit = settings.visits is not None or settings.seconds is not None
     return settings if has_limit else replace(settings, visits=DEFAULT_VISITS)

@@ -1,6 +1,8 @@
 """An analysis as the protocol reports it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+
+import numpy as np
 
 from goengine.board.game import Game
 from goengine.engine.engine import Engine
@@ -9,15 +11,13 @@ from goengine.protocols.analysis.query import Query
 from goengine.search.analysis import Analysis, Candidate
 
 _ILLEGAL = -1.0
-# A move's own ownership costs an evaluation, so only the moves that a player might choose get it.
-_OWNERSHIP_MOVES, _OWNERSHIP_VISITS = 8, 3
 
 
 class Reporter:
-    """The results for one position. Creating it and `add_moves_ownership` call the engine; `result` does not."""
+    """The results for one position. Creating it calls the engine; `result` does not."""
 
     def __init__(self, engine: Engine, query: Query, game: Game) -> None:
-        self._engine, self._query, self._game = engine, query, game
+        self._query = query
         self._sign = 1 if query.settings.view in (None, game.to_move) else -1
         self._vertices = [*game.vertices(), "pass"]
         self._raw_policy = engine.evaluate(game).policy if query.policy and engine.network_name else None
@@ -31,27 +31,28 @@ class Reporter:
         }
         if self._query.ownership:
             result["ownership"] = _rounded(analysis.ownership, self._sign)
+        if self._query.ownership_stdev and analysis.details:
+            result["ownershipStdev"] = _rounded(analysis.details.ownership_stdev)
         if self._query.policy:
             policy = self._raw_policy or self._visit_shares(analysis)
             result["policy"] = [_short(policy.get(vertex, _ILLEGAL)) for vertex in self._vertices]
         return result
-
-    def add_moves_ownership(self, result: Message) -> None:
-        if not (self._query.moves_ownership and self._engine.network_name):
-            return
-        for move in result["moveInfos"][:_OWNERSHIP_MOVES]:
-            if move["order"] == 0 or move["visits"] >= _OWNERSHIP_VISITS:
-                after = self._game.copy()
-                after.play(after.to_move, move["move"])
-                move["ownership"] = _rounded(self._engine.evaluate(after).ownership, -self._sign)
 
     def _move(self, candidate: Candidate, order: int) -> Message:
         length = self._query.settings.pv_length + 1
         move: Message = {"move": candidate.vertex, "order": order, **self._values(candidate)}
         move |= {"edgeVisits": candidate.visits, "scoreMean": move["scoreLead"], "prior": _short(candidate.prior)}
         move |= {"lcb": self._chance(candidate.lcb), "pv": candidate.pv[:length]}
+        move |= {"utilityLcb": _short(self._sign * candidate.utility_lcb), "edgeWeight": candidate.visits}
         if self._query.pv_visits:
             move["pvVisits"] = move["pvEdgeVisits"] = candidate.pv_visits[:length]
+        if details := candidate.details:
+            if self._query.moves_ownership:
+                move["ownership"] = _rounded(details.ownership, self._sign)
+            if self._query.moves_ownership_stdev:
+                move["ownershipStdev"] = _rounded(details.ownership_stdev)
+            if self._query.no_result:
+                move["noResultValue"] = _short(details.no_result)
         return move
 
     def _values(self, source: Analysis | Candidate) -> Message:
@@ -60,6 +61,9 @@ class Reporter:
             "winrate": self._chance(source.winrate),
             "scoreLead": _short(self._sign * source.score_lead),
             "scoreStdev": _short(source.score_stdev),
+            "scoreSelfplay": _short(self._sign * source.score_mean),
+            "utility": _short(self._sign * source.utility),
+            "weight": source.visits,
         }
 
     def _chance(self, of_mover: float) -> float:
@@ -77,5 +81,6 @@ def _short(value: float) -> float:
     return float(f"{value:z.6g}")
 
 
-def _rounded(ownership: Iterable[float], sign: int) -> list[float]:
-    return [round(sign * owner, 4) for owner in ownership]
+def _rounded(values: Sequence[float], sign: int = 1) -> list[float]:
+    rounded: list[float] = (sign * np.array(values)).round(4).tolist()
+    return rounded

@@ -14,6 +14,7 @@ from goengine.protocols.analysis.messages import MAX_LINE_BYTES, BadField, Messa
 from goengine.protocols.analysis.query import MAX_MOVES, parse_query, warnings
 from goengine.protocols.analysis.schedule import Schedule
 from goengine.protocols.analysis.settings import QuerySettings
+from goengine.protocols.katago import models
 from goengine.protocols.pipes import Output, read_lines
 from goengine.protocols.startup import Startup
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 # Clients choose which fields to send by the version, so it is that of the KataGo whose protocol this follows.
 _VERSION = {"version": "1.16.4", "git_hash": "<omitted>", "goengine": __version__}
+_ACTIONS = "query_version, query_models, clear_cache, terminate or terminate_all"
 _IDLE_SECONDS = 0.05  # between checks for the end
 
 
@@ -41,7 +43,7 @@ class Server:
         finish_queue: bool,
     ) -> None:
         """Answer what `read` gives. Raise StartupFailed if there is no engine."""
-        startup = Startup(new_engine)
+        self._startup = startup = Startup(new_engine)
         self._start("analysis-input", lambda: self._read(read))
         self._start("analysis-worker", lambda: self._work(startup.engine(), on_ready))
         try:
@@ -74,6 +76,8 @@ class Server:
         match message["action"]:
             case "query_version":
                 self._replies.send(message | _VERSION)
+            case "query_models":
+                self._replies.send(message | {"models": models(self._startup.engine())})
             case "clear_cache":
                 self._must_clear.set()
                 self._replies.send(message)
@@ -82,7 +86,7 @@ class Server:
             case "terminate_all":
                 self._terminate(message, None)
             case _:
-                raise BadField("action", "action: expected query_version, clear_cache, terminate or terminate_all")
+                raise BadField("action", f"action: expected {_ACTIONS}")
 
     def _terminate(self, message: Message, query_id: str | None) -> None:
         listed = optional(message, "turnNumbers", list_of(integer(0, MAX_MOVES), MAX_MOVES + 1), None)

@@ -8,7 +8,7 @@ from weakref import WeakSet
 from goengine.board.game import Game
 from goengine.engine.engine import Engine
 from goengine.errors import GoError
-from goengine.protocols.analysis.messages import Replies, refusal
+from goengine.protocols.analysis.messages import Replies, refusal, warning
 from goengine.protocols.analysis.query import Query
 from goengine.protocols.analysis.replay import Replay, moves_to_avoid
 from goengine.protocols.analysis.results import Reporter
@@ -23,6 +23,7 @@ class Worker:
         self._engine, self._schedule, self._replies, self._must_clear = engine, schedule, replies, must_clear
         self._replay: Replay | None = None
         self._checked: WeakSet[Query] = WeakSet()
+        self._usual_settings = engine.settings
 
     def run(self) -> None:
         while task := self._schedule.take():
@@ -46,10 +47,14 @@ class Worker:
             # A query gets results or a refusal, never some of each.
             self._replay.game_at(len(query.moves))
             self._checked.add(query)
+            if query.settings.search.get("wide_root_noise") and self._engine.preset != "zero":
+                self._replies.send(warning(query.id, "overrideSettings", "only preset zero has wideRootNoise"))
         return self._replay.game_at(task.turn)
 
     def _work_on(self, task: Task) -> None:
         game = self._game_of(task)
+        if (settings := {**self._usual_settings, **task.query.settings.search}) != self._engine.settings:
+            self._engine.change_settings(settings)
         reporter, began = Reporter(self._engine, task.query, game), time.monotonic()
         # The engine reports at one steady interval, so a first report at another time needs a search of its own.
         first = task.query.first_report if task.query.first_report != task.query.report_interval else math.inf
@@ -58,8 +63,6 @@ class Worker:
         if not finished and seconds >= first and not self._schedule.must_give_way(task, seconds):
             self._replies.send(task.reply(during_search=True))
             finished = self._search(task, game, reporter, began)
-        if finished and task.result:
-            reporter.add_moves_ownership(task.result)
         if finished or not self._schedule.suspend(task):
             self._replies.send(task.reply(during_search=False))
 
@@ -87,6 +90,7 @@ class Worker:
             should_stop=should_stop,
             report=report if reports else None,
             interval=task.query.report_interval,
+            details=task.query.needs_details,
         )
         task.spent += time.monotonic() - resumed
         task.keep(reporter.result(analysis))

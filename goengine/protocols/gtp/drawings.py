@@ -33,8 +33,8 @@ def candidates(analysis: Analysis) -> str:
     shown = [move for move in analysis.candidates[:_MOST_CANDIDATES] if move.vertex != "pass"]
     return _join(
         *_heat({move.vertex: move.visits for move in shown}),
-        labels({move.vertex: f"{100 * move.winrate:.0f}" for move in shown}),
-        _summary(analysis),
+        labels({move.vertex: f"{move.winrate:.0%}" for move in shown}),
+        f"{_summary(analysis)}; labels are {analysis.colour.name.title()}'s win rate, and deeper blue is more visits",
     )
 
 

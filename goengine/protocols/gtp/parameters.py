@@ -2,14 +2,14 @@
 
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import BadSyntax, GtpError, format_number, parse_number
+from goengine.protocols.katago import ADVANTAGE_COLOUR, SEARCH_SETTINGS
 
-# GUIs ask for these and set them as a matter of course. The search has neither, so they stay at 0.
-ABSENT = ("analysisWideRootNoise", "playoutDoublingAdvantage")
+ALIASES = {name: ours for name, (ours, _, _) in SEARCH_SETTINGS.items() if name != ADVANTAGE_COLOUR}
 # GUIs write a huge number for no limit. Taken at its word, it would replace the default time and never be reached.
 NO_VISIT_LIMIT = 10**9
-_NO_TIME_LIMIT = 10**6
+NO_TIME_LIMIT = 10**6
 MAX_LAG = 600
-_TRUTH = {"true": True, "1": True, "on": True, "false": False, "0": False, "off": False}
+TRUTH = {"true": True, "1": True, "on": True, "false": False, "0": False, "off": False}
 
 
 def values(session: Session) -> dict[str, float]:
@@ -20,7 +20,7 @@ def values(session: Session) -> dict[str, float]:
         "lagBuffer": session.timekeeper.lag,
         "ponderingEnabled": session.ponders,
         "liveGraphics": session.draws_live,
-        **dict.fromkeys(ABSENT, 0.0),
+        **{name: float(session.engine.settings[ours]) for name, ours in ALIASES.items()},
         **{name: float(value) for name, value in session.engine.settings.items()},
     }
 
@@ -39,7 +39,7 @@ def format_value(value: float) -> str:
 def change(session: Session, name: str, word: str) -> None:
     old = value_of(session, name)
     value = _parse_truth(word) if isinstance(old, bool) else parse_number(word)
-    if value == old or name in ABSENT:
+    if value == old:
         return
     match name:
         case "ponderingEnabled":
@@ -52,7 +52,7 @@ def change(session: Session, name: str, word: str) -> None:
         case "maxTime":
             if value < 0:
                 raise GtpError("maxTime cannot be negative")
-            session.timekeeper.seconds = value if 0 < value < _NO_TIME_LIMIT else None
+            session.timekeeper.seconds = value if 0 < value < NO_TIME_LIMIT else None
         case "lagBuffer":
             if not 0 <= value <= MAX_LAG:
                 raise GtpError(f"the lag must be from 0 to {MAX_LAG} seconds")
@@ -60,7 +60,9 @@ def change(session: Session, name: str, word: str) -> None:
         case "numSearchThreads":
             session.replace_engine(threads=whole(name, value))
         case _:
-            session.change_setting(name, value)
+            session.change_setting(ours := ALIASES.get(name, name), value)
+            if ours == "wide_root_noise" and session.engine.preset != "zero":
+                session.remarks.send(f"goengine: only preset zero has {name}\n")
 
 
 def whole(name: str, value: float) -> int:
@@ -70,6 +72,6 @@ def whole(name: str, value: float) -> int:
 
 
 def _parse_truth(word: str) -> bool:
-    if word.lower() not in _TRUTH:
+    if word.lower() not in TRUTH:
         raise BadSyntax
-    return _TRUTH[word.lower()]
+    return TRUTH[word.lower()]

@@ -13,11 +13,8 @@ from goengine.search.analysis import Avoid
 if TYPE_CHECKING:
     from goengine.board.game import Game
 
-# The search has no values for the last four. Refusing them would make a client give up on the whole analysis.
-_EXTRAS = (
-    *("ownership", "rootInfo", "pvVisits", "pvEdgeVisits"),
-    *("ownershipStdev", "movesOwnership", "movesOwnershipStdev", "noResultValue"),
-)
+_DETAILS = ("ownershipStdev", "movesOwnership", "movesOwnershipStdev", "noResultValue")
+_EXTRAS = ("ownership", "rootInfo", "pvVisits", "pvEdgeVisits", *_DETAILS)
 _LEAST_INTERVAL = 0.02  # Reports more frequent than this would crowd out the search.
 _MAX_DEPTH = 1_000_000
 
@@ -31,6 +28,11 @@ class Query:
     max_moves: int | None = None
     avoid: list[Avoid] = field(default_factory=list)
     extras: set[str] = field(default_factory=set)
+    is_peek: bool = False  # LizGoban's way to ask Leela Zero for one value: an interval of 0
+
+    @property
+    def needs_details(self) -> bool:
+        return not self.extras.isdisjoint(_DETAILS)
 
 
 def parse_query(arguments: Iterable[str], game: "Game", kata: bool) -> Query:
@@ -53,6 +55,7 @@ def parse_query(arguments: Iterable[str], game: "Game", kata: bool) -> Query:
                 if centiseconds < 0:
                     raise BadSyntax
                 query.interval = max(centiseconds / 100, _LEAST_INTERVAL) if centiseconds else None
+                query.is_peek = not (kata or centiseconds)
             case "minmoves":
                 query.min_moves = _count(take())
             case "maxmoves":

@@ -13,9 +13,11 @@ def info_line(analysis: Analysis, query: Query) -> str:
     """Return one report, with its newline. Clients break on anything that they did not ask for."""
     parts = [_block(candidate, order, query) for order, candidate in enumerate(_shown(analysis, query))]
     if "rootInfo" in query.extras:
-        parts.append(f"rootInfo visits {analysis.visits} {_values(analysis)}")
+        parts.append(f"rootInfo visits {analysis.visits} {_values(analysis)} {_search_values(analysis)}")
     if "ownership" in query.extras:
-        parts += ["ownership", *(f"{owner:z.3f}" for owner in analysis.ownership)]
+        parts.append(_by_point("ownership", analysis.ownership))
+    if "ownershipStdev" in query.extras and analysis.details:
+        parts.append(_by_point("ownershipStdev", analysis.details.ownership_stdev))
     return " ".join(parts) + "\n"
 
 
@@ -36,13 +38,30 @@ def _block(candidate: Candidate, order: int, query: Query) -> str:
     lcb = min(max(candidate.lcb, 0.0), 1.0)
     if query.kata:
         values = f"{_values(candidate)} prior {format_number(candidate.prior)} lcb {format_number(lcb)}"
+        values += f" {_search_values(candidate)} utilityLcb {format_number(candidate.utility_lcb)}"
+        values += f" edgeVisits {candidate.visits}"
+        if "noResultValue" in query.extras and candidate.details:
+            values += f" noResultValue {format_number(candidate.details.no_result)}"
     else:
         values = f"winrate {candidate.winrate * 1e4:z.0f} prior {candidate.prior * 1e4:z.0f} lcb {lcb * 1e4:z.0f}"
     words = [f"info move {candidate.vertex} visits {candidate.visits} {values} order {order} pv", *candidate.pv]
     for key in ("pvVisits", "pvEdgeVisits"):
         if key in query.extras:
             words += [key, *map(str, candidate.pv_visits)]
+    if "movesOwnership" in query.extras and candidate.details:
+        words.append(_by_point("movesOwnership", candidate.details.ownership))
+    if "movesOwnershipStdev" in query.extras and candidate.details:
+        words.append(_by_point("movesOwnershipStdev", candidate.details.ownership_stdev))
     return " ".join(words)
+
+
+def _by_point(key: str, values: Sequence[float]) -> str:
+    return " ".join([key, *(f"{value:z.3f}" for value in values)])
+
+
+def _search_values(source: Analysis | Candidate) -> str:
+    score, utility = format_number(source.score_mean), format_number(source.utility)
+    return f"scoreSelfplay {score} utility {utility} weight {source.visits}"
 
 
 def _values(source: Analysis | Candidate) -> str:

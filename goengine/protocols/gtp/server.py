@@ -30,8 +30,15 @@ def serve(session: Session) -> None:
             break
         if line:
             _respond(session, line)
+            _update_journal(session)
     # Even the shortest session must tell a script that its options were bad.
     session.startup.check(wait=True)
+
+
+def _update_journal(session: Session) -> None:
+    """This comes after the response, so that neither counting nor the disk is on the engine's clock."""
+    if session.journal.is_following:
+        session.journal.update(session.game, lambda game: session.engine.judge(game).result)
 
 
 def _respond(session: Session, line: Line) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from goengine import __version__
-from goengine.board.rules import Rules
+from goengine.board.rules import DEFAULT_KOMI, Rules
+from goengine.protocols.gtp.journal import Journal, Manners, Turn
 from goengine.protocols.gtp.screen import Screen
 from goengine.protocols.gtp.streams import Input, Line
 from goengine.protocols.pipes import Output
@@ -14,6 +15,8 @@ from goengine.timing.timekeeper import Timekeeper
 if TYPE_CHECKING:
     from goengine.board.game import Game, Move, Setup
     from goengine.engine.engine import Engine
+
+_READY = "GTP ready\n"  # LizGoban sends nothing until it has read these words on standard error.
 
 
 class Session:
@@ -30,16 +33,29 @@ class Session:
         name: str | None = None,
         version: str | None = None,
         ponders: bool = False,
+        remarks: Output | None = None,
+        manners: Manners | None = None,
+        notice: Callable[[], str] | None = None,
+        size: int | None = None,
+        komi: float | None = None,
     ) -> None:
+        """`remarks` is standard error. `notice` gives what the user must be told once the engine has loaded.
+
+        `size` and `komi` are those of the first game.
+        """
         self.input, self.output, self.screen, self.timekeeper = source, output, screen, timekeeper
         self.rules = rules  # as the user or the controller stated them; they outlive a game, and a record's do not
         self.name, self.version = name or "goengine", version or __version__
+        self.remarks = remarks or Output(len)
+        self.journal = Journal(manners or Manners(), self.name, output, self.remarks)
+        self.notice = notice
         self.ponders, self.draws_live = ponders, False
         self.visit_limits = {"maxVisits": timekeeper.visits or 0, "maxPlayouts": 0}  # 0 is none; the lower one holds
-        self.startup = Startup(new_engine)
+        self.startup = Startup(new_engine, on_loaded=lambda: self.remarks.send(_READY))
         self.has_quit = False
         self.moved_at = float("-inf")  # when the last generated move was ready
         self.awaited: tuple[Move | Setup, ...] | None = None  # the game up to that move, while a reply is expected
+        self.proposal: Turn | None = None  # a move that the engine has chosen, until a move is played
 
         # The command that is running.
         self.line = Line(b"", 0, 0.0)
@@ -49,6 +65,8 @@ class Session:
         self._new_engine = new_engine
         self._overrides: dict[str, Any] = {}
         self._game: Game | None = None
+        self._first_size = size or 19
+        self._first_komi = DEFAULT_KOMI if komi is None else komi
 
     @property
     def engine(self) -> "Engine":
@@ -70,7 +88,7 @@ class Session:
             self.startup.wait_for_board()
             from goengine.board.game import Game
 
-            self._game = Game(rules=self.rules)
+            self._game = Game(self._first_size, self._first_komi, self.rules)
         return self._game
 
     @game.setter
@@ -87,6 +105,7 @@ class Session:
     def start(self, game: "Game") -> None:
         self._game = game
         self.timekeeper.new_game()
+        self.journal.leave_game()
         self.stop_pondering()
 
     def stop_pondering(self) -> None:

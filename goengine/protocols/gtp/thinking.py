@@ -2,36 +2,67 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from goengine.board.points import Colour
+from goengine.engine.decision import Decision
 from goengine.protocols.gtp import drawings
+from goengine.protocols.gtp.journal import Turn
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import GtpError
 from goengine.search.analysis import Analysis
 from goengine.timing.timekeeper import DEFAULT_SECONDS
 
-if TYPE_CHECKING:
-    from goengine.engine.decision import Decision
-
 _FRAME_SECONDS = 0.25
 
 
-def make_move(session: Session, colour: Colour, **options: Any) -> "Decision":
+def make_move(session: Session, colour: Colour, **options: Any) -> Decision:
     """Choose a move, play it and charge it to the clock. `options` go to `Engine.choose_move`."""
-    asked_at, game = _asked_at(session), session.game
-    decision = choose_move(session, colour, **options)
-    session.stop_pondering()
+    decision = propose_move(session, colour, **options)
     if decision.vertex != "resign":
-        game.play(colour, decision.vertex)
-        if game.passes < 2:
-            session.awaited = game.history
-    session.timekeeper.spend(colour, time.monotonic() - asked_at)
+        session.game.play(colour, decision.vertex)
+        take_up_proposal(session)
     return decision
 
 
-def choose_move(session: Session, colour: Colour, **options: Any) -> "Decision":
+def propose_move(session: Session, colour: Colour, cancellable: bool = False, **options: Any) -> Decision:
+    """Choose a move and charge it to the clock, but leave it to be played. With `cancellable`, any input ends this."""
+    asked_at = _asked_at(session)
+    is_cancelled = False
+
+    def should_stop() -> bool:
+        nonlocal is_cancelled
+        is_cancelled = is_cancelled or (cancellable and session.input.is_waiting())
+        return is_cancelled or _interruption(session)()
+
+    decision = choose_move(session, colour, should_stop=should_stop, **options)
+    session.stop_pondering()
+    session.proposal = None
+    if is_cancelled or session.output.closed:
+        return replace(decision, vertex="cancelled") if cancellable else decision
+    seconds = time.monotonic() - asked_at
+    session.timekeeper.spend(colour, seconds)
+    turn = Turn(session.game.history, colour, decision, seconds)
+    if decision.vertex == "resign":
+        session.journal.add(session.game, turn)
+    else:
+        session.proposal = turn
+    return decision
+
+
+def take_up_proposal(session: Session) -> None:
+    """If the move just played is the one that the engine chose, record it and await the reply."""
+    turn, game = session.proposal, session.game
+    session.proposal = None
+    if turn and game.history == (*turn.history, (turn.colour, turn.decision.vertex)):
+        session.journal.add(game, turn)
+        if game.passes < 2:
+            session.awaited = game.history
+
+
+def choose_move(session: Session, colour: Colour, **options: Any) -> Decision:
     game = session.game
     from goengine.engine.reflex import REFLEX_SECONDS, reflex_decision
 
@@ -40,8 +71,9 @@ def choose_move(session: Session, colour: Colour, **options: Any) -> "Decision":
     deadline = limits_at(time.monotonic()).deadline
     if deadline is None or session.startup.loads_within(deadline - REFLEX_SECONDS - time.monotonic()):
         engine = session.engine
+        options.setdefault("should_stop", _interruption(session))
         options = _live_graphics(session) | limits_at(time.monotonic())._asdict() | options
-        decision = engine.choose_move(game, colour, should_stop=_interruption(session), **options)
+        decision = engine.choose_move(game, colour, **options)
     else:
         decision = reflex_decision(game, colour, options.get("avoid", ()))
     session.moved_at = time.monotonic()

@@ -1,4 +1,4 @@
-"""The handshake, and other commands about the program itself. None waits for the engine."""
+"""The handshake, and other commands about the program itself. None waits for the compiler."""
 
 import time
 
@@ -18,7 +18,11 @@ def name(session: Session) -> str:
 
 @command("version")
 def version(session: Session) -> str:
-    return " ".join(session.version.split())
+    """Clients show this reply, so it carries a fallback's notice to any GUI, and the greeting to KGS."""
+    if session.notice:
+        session.startup.check(wait=True)
+    remarks = [session.notice and session.notice(), session.journal.greeting]
+    return " ".join(" - ".join(filter(None, [session.version, *remarks])).split())
 
 
 @command("known_command")

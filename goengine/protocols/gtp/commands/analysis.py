@@ -4,12 +4,14 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
+from goengine.engine.decision import Decision
 from goengine.protocols.gtp.query import Query, parse_query
 from goengine.protocols.gtp.registry import command
 from goengine.protocols.gtp.reports import info_line
 from goengine.protocols.gtp.session import Session
-from goengine.protocols.gtp.thinking import make_move
+from goengine.protocols.gtp.thinking import make_move, propose_move
 from goengine.search.analysis import Analysis
 
 _DEFAULT_INTERVAL = 1.0
@@ -36,6 +38,16 @@ def kata_genmove_analyze(session: Session, *words: str) -> None:
     _genmove_analyze(session, parse_query(words, session.game, kata=True))
 
 
+@command("kata-search_analyze")
+def search_analyze(session: Session, *words: str) -> None:
+    _genmove_analyze(session, parse_query(words, session.game, kata=True), propose_move)
+
+
+@command("kata-search_analyze_cancellable")
+def search_analyze_cancellable(session: Session, *words: str) -> None:
+    _genmove_analyze(session, parse_query(words, session.game, kata=True), partial(propose_move, cancellable=True))
+
+
 def _analyze(session: Session, query: Query) -> None:
     """Search until any input arrives, whatever the limits on a move."""
     from goengine.engine.engine import Stopped
@@ -46,6 +58,11 @@ def _analyze(session: Session, query: Query) -> None:
     session.begin_stream()
     report = _reporter(session, query)
     with suppress(Stopped):
+        if query.is_peek:
+            glance = session.engine.analyze(
+                session.game, query.colour, visits=1, should_stop=lambda: session.output.closed
+            )
+            session.remarks.send(f"NN eval={glance.winrate:.6f}\n")
         analysis = session.engine.analyze(
             session.game,
             query.colour,
@@ -54,6 +71,7 @@ def _analyze(session: Session, query: Query) -> None:
             should_stop=should_stop,
             report=report,
             interval=query.interval or _DEFAULT_INTERVAL,
+            details=query.needs_details,
         )
         if not should_stop():
             report(analysis)
@@ -62,11 +80,11 @@ def _analyze(session: Session, query: Query) -> None:
         time.sleep(_POLL_SECONDS)
 
 
-def _genmove_analyze(session: Session, query: Query) -> None:
+def _genmove_analyze(session: Session, query: Query, decide: Callable[..., Decision] = make_move) -> None:
     session.begin_stream()
     report = _reporter(session, query)
     reporting = {"report": report, "interval": query.interval} if query.interval else {}
-    decision = make_move(session, query.colour, avoid=query.avoid, **reporting)
+    decision = decide(session, query.colour, avoid=query.avoid, details=query.needs_details, **reporting)
     if decision.analysis:
         report(decision.analysis)
     session.output.send(f"play {decision.vertex}\n")

@@ -1,10 +1,13 @@
 """Commands that show what the engine sees without searching: the network's output and its input features."""
 
+import json
+
 from goengine.board.points import SYMMETRIES
 from goengine.protocols.gtp.registry import command
 from goengine.protocols.gtp.reports import heatmap_report, raw_report
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import BadSyntax, Vertex, parse_colour
+from goengine.protocols.katago import models
 
 _SYMMETRIES = {"all": [*range(SYMMETRIES)]} | {str(symmetry): [symmetry] for symmetry in range(SYMMETRIES)}
 
@@ -19,6 +22,11 @@ def raw_nn(session: Session, *words: str) -> str:
         raw_report(session.engine.evaluate(game, colour, symmetry), symmetry, game.vertices(), game.width)
         for symmetry in _SYMMETRIES[words[-1].lower()]
     ).rstrip()
+
+
+@command("kata-get-models")
+def get_models(session: Session) -> str:
+    return json.dumps(models(session.engine))
 
 
 @command("heatmap")

@@ -6,7 +6,7 @@ from goengine.board.points import Colour
 from goengine.protocols.gtp.registry import command, refusing_with
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import BadSyntax, Vertex, parse_moves
-from goengine.protocols.gtp.thinking import choose_move, make_move
+from goengine.protocols.gtp.thinking import choose_move, make_move, propose_move, take_up_proposal
 
 if TYPE_CHECKING:
     from goengine.board.game import Game
@@ -21,6 +21,7 @@ def play(session: Session, colour: Colour, vertex: Vertex) -> None:
         session.game.play(colour, vertex)
     if _is_diagram(session.game):
         session.game.handicap = 0
+    take_up_proposal(session)
 
 
 def _is_diagram(game: "Game") -> bool:
@@ -61,6 +62,16 @@ def genmove(session: Session, colour: Colour) -> str:
 @command("kgs-genmove_cleanup")
 def genmove_cleanup(session: Session, colour: Colour) -> str:
     return make_move(session, colour, cleanup=True).vertex
+
+
+@command("kata-search")
+def search(session: Session, colour: Colour) -> str:
+    return propose_move(session, colour).vertex
+
+
+@command("kata-search_cancellable")
+def search_cancellable(session: Session, colour: Colour) -> str:
+    return propose_move(session, colour, cancellable=True).vertex
 
 
 @command("reg_genmove")

@@ -1,9 +1,11 @@
 """Commands that read and change parameters, in the forms of KataGo, GoGui and Leela Zero."""
 
+import json
 import re
 
+from goengine.errors import GoError
 from goengine.protocols.gtp.parameters import (
-    ABSENT,
+    ALIASES,
     MAX_LAG,
     NO_VISIT_LIMIT,
     change,
@@ -17,6 +19,14 @@ from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import BadSyntax, GtpError, parse_number
 
 _LZ_ARGUMENTS = re.compile(r"name (.+) value (\S+)", re.IGNORECASE)
+# GoGui makes its labels from these names.
+_PLAYER_PARAMETERS = {
+    "seconds_per_move": "maxTime",
+    "visits_per_move": "maxVisits",
+    "threads": "numSearchThreads",
+    "think_on_your_time": "ponderingEnabled",
+    "show_thinking": "liveGraphics",
+}
 
 
 @command("kata-list-params")
@@ -34,15 +44,50 @@ def set_param(session: Session, name: str, value: str) -> None:
     change(session, name, value)
 
 
+@command("kata-get-params")
+def get_params(session: Session) -> str:
+    return json.dumps(values(session))
+
+
+@command("kata-set-params")
+def set_params(session: Session, *words: str) -> None:
+    """Takes a JSON object. If one value is refused, those before it are put back."""
+    try:
+        wanted = json.loads(" ".join(words))
+    except (ValueError, RecursionError) as error:
+        raise BadSyntax from error
+    if not isinstance(wanted, dict):
+        raise BadSyntax
+    before = {name: value_of(session, name) for name in wanted}
+    try:
+        for name, value in wanted.items():
+            change(session, name, str(value))
+    except GoError:
+        for name, value in before.items():
+            change(session, name, str(value))
+        raise
+
+
 @command("goengine-param")
 def param(session: Session, *words: str) -> str | None:
     """List the parameters as GoGui's dialog reads them, or take NAME VALUE."""
     if words:
         return call(set_param, session, list(words))
+    return _dialog({name: value for name, value in values(session).items() if name not in ALIASES})
+
+
+@command("goengine-player_param")
+def player_param(session: Session, *words: str) -> str | None:
+    """As `goengine-param`, but only what a player wants, in a player's words."""
+    if words:
+        return call(set_param, session, [_PLAYER_PARAMETERS.get(words[0], words[0]), *words[1:]])
+    return _dialog({label: value_of(session, name) for label, name in _PLAYER_PARAMETERS.items()})
+
+
+def _dialog(parameters: dict[str, float]) -> str:
     return "\n".join(
         f"[bool] {name} {value:d}" if isinstance(value, bool) else f"[string] {name} {format_value(value)}"
-        for name, value in values(session).items()
-        if name not in ABSENT
+        for name, value in parameters.items()
     )
 
 

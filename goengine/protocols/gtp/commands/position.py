@@ -7,14 +7,22 @@ from pathlib import Path
 from goengine.board import handicap
 from goengine.board.points import Colour
 from goengine.errors import GoError
+from goengine.files import write_atomically
 from goengine.protocols.gtp.registry import command, refusing_with
 from goengine.protocols.gtp.session import Session
-from goengine.protocols.gtp.syntax import BadSyntax, GtpError, Vertex, is_integer, parse_moves
+from goengine.protocols.gtp.syntax import BadSyntax, GtpError, Vertex, is_integer, parse_integer, parse_moves
 
 
 @command("boardsize")
-def boardsize(session: Session, width: int, height: int | None = None) -> None:
-    rectangular_boardsize(session, width, width if height is None else height)
+def boardsize(session: Session, size: str, height: int | None = None) -> None:
+    """Takes N, W H or W:H."""
+    first, colon, second = size.partition(":")
+    width = parse_integer(first)
+    if height is None:
+        height = parse_integer(second) if colon else width
+    elif colon:
+        raise BadSyntax
+    rectangular_boardsize(session, width, height)
 
 
 @command("rectangular_boardsize")
@@ -106,6 +114,20 @@ def loadsgf(session: Session, first: str, *rest: str) -> None:
     if record.komi is None:
         game.komi = komi
     session.start(game)
+
+
+@command("printsgf")
+def printsgf(session: Session, *words: str) -> str | None:
+    """Write the game to the file that the words name, or with none or "-" reply with it."""
+    record = session.journal.sgf(session.game)
+    name = " ".join(words).strip('"')
+    if name in ("", "-"):
+        return record.decode().strip()
+    try:
+        write_atomically(Path(name), record)
+    except (OSError, ValueError) as error:
+        raise GtpError(f"cannot write {name}: {getattr(error, 'strerror', 'it is not a file')}") from error
+    return None
 
 
 @command("list_stones")

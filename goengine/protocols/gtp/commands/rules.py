@@ -23,6 +23,11 @@ def set_rules(session: Session, first: str, *rest: str) -> None:
     session.rules = session.game.rules = parse_rules(" ".join([first, *rest]))
 
 
+@command("kata-set-rule")
+def set_rule(session: Session, rule: str, value: str) -> None:
+    set_rules(session, json.dumps(session.game.rules.to_json() | {rule: value}))
+
+
 @command("kata-get-rules")
 def get_rules(session: Session) -> str:
     return json.dumps(session.game.rules.to_json(), separators=(",", ":"))

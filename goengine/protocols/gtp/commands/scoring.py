@@ -7,6 +7,7 @@ from goengine.protocols.gtp.syntax import BadSyntax
 
 @command("final_score")
 def final_score(session: Session) -> str:
+    session.journal.say_farewell()  # This is all that gtp2ogs may send when the opponent resigns.
     return session.engine.judge(session.game).result
 
 

@@ -15,9 +15,16 @@ from goengine.protocols.gtp.session import Session
 def game_over(session: Session, *result: str) -> None:
     """The board stays, since on KGS the game may only have been adjourned."""
     session.stop_pondering()
+    session.journal.end(" ".join(result))
 
 
-@command("cgos-opponent_name", "cgos-opponent_rating")
+@command("cgos-opponent_name")
+def opponent_name(session: Session, *words: str) -> None:
+    meet_on_cgos(session)
+    session.journal.opponent = " ".join(words)
+
+
+@command("cgos-opponent_rating")
 def meet_on_cgos(session: Session, *words: str) -> None:
     """CGOS never states its rules, but only CGOS sends these. Its ko rule varies, and a refused move is fatal."""
     if session.rules is None:
