@@ -22,7 +22,7 @@ from goengine.engine.judge import SECONDS_A_POINT, judge, judge_by, prepare_judg
 from goengine.engine.readiness import Readiness
 from goengine.engine.readiness import Stopped as Stopped
 from goengine.engine.reflex import reflex_decision
-from goengine.engine.variety import OPENING_COVER, varied_move
+from goengine.engine.variety import is_opening, varied_move
 from goengine.errors import GoError
 from goengine.features.inspect import planes_of
 from goengine.features.scalars import reads_advantage
@@ -208,7 +208,7 @@ class Engine:
         vertex = (
             analysis.best.vertex if "pass" in barred_at_root(avoid, colour) else choose_vertex(game, analysis, deadline)
         )
-        if vertex == analysis.best.vertex != "pass" and _cover(game) < OPENING_COVER:
+        if vertex == analysis.best.vertex != "pass" and is_opening(game):
             vertex = varied_move(analysis, self._settings.variety, self._dice).vertex
         if _cover(game) > _LATE:
             prepare_judge()

@@ -2,25 +2,29 @@
 
 import random
 
+from goengine.board.game import Game
 from goengine.search.analysis import Analysis, Candidate
 
-OPENING_COVER = 0.1  # The opening lasts until this share of the board is covered.
-_LEAST_SHARE = 0.15  # of the best move's visits; the values of a move with fewer are not trusted
+_OPENING_STONES, _OPENING_COVER = 12, 0.1  # The opening is over once the board has either.
+_LEAST_SHARE, _LEAST_VISITS = 0.01, 4  # of the best move's visits, and in all; with fewer, a value is not trusted
 _POINTS_PER_WINRATE = 25  # A game that is won or lost hides a bad move's cost in win rate, so the lead is watched too.
 
 
+def is_opening(game: Game) -> bool:
+    stones = sum(map(len, game.chains())) - game.handicap
+    return stones < min(_OPENING_STONES, _OPENING_COVER * game.width * game.height)
+
+
 def varied_move(analysis: Analysis, variety: float, dice: random.Random) -> Candidate:
-    """Draw a move, in proportion to its visits, from those that are within `variety` of the best one's win rate."""
+    """Draw a move that gives up less than `variety` in win rate. The more it gives up, the less likely it is."""
     best = analysis.best
-    rivals = [
-        move
-        for move in analysis.candidates[1:]
-        if move.vertex != "pass"
-        and move.visits >= max(_LEAST_SHARE * best.visits, 2)
-        and best.winrate - move.winrate < variety
-        and best.score_lead - move.score_lead < _POINTS_PER_WINRATE * variety
-    ]
-    if not (variety and rivals):
+    if not variety:
         return best
-    moves = [best, *rivals]
-    return dice.choices(moves, [move.visits for move in moves])[0]
+
+    def weight(move: Candidate) -> float:
+        if move.vertex == "pass" or move.visits < max(_LEAST_SHARE * best.visits, _LEAST_VISITS):
+            return 0
+        cost = max(best.winrate - move.winrate, (best.score_lead - move.score_lead) / _POINTS_PER_WINRATE, 0)
+        return max(1 - cost / variety, 0)
+
+    return dice.choices(analysis.candidates, [1, *map(weight, analysis.candidates[1:])])[0]

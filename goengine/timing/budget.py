@@ -11,8 +11,9 @@ _FINAL_COVER = 0.8
 _LEAST_MOVES_PER_POINT, _LEAST_MOVES = 0.15, 30
 # That caution would leave a third of a sudden-death clock unspent, so there a game of usual length is expected.
 _USUAL_FINAL_COVER = 0.62
-_LAST_MOVES_PER_POINT, _LAST_MOVES = 0.08, 6
+_LAST_MOVES_PER_POINT, _LAST_MOVES = 0.11, 4
 _RESERVE = 2  # The lag of this many times the least number of moves is held back, in case the game drags on.
+_SECOND_RESERVE = 0.1  # of a sudden-death clock, at least
 
 _MOST_OF_SPARE = 0.2  # The most main time that one move may take, even if the engine is not ready.
 _MOST_OF_BANK = 0.8  # The most that a move may take of the main time, however large the increment.
@@ -47,6 +48,9 @@ def plan(clock: Clock, area: int, stones: int, lag: float) -> Budget:
         can_save = clock.main < control.cap
     limit = min(spare * _MOST_OF_SPARE + income, most, control.per_move - lag)
     if control.is_sudden_death:
+        # A second reserve slows the spending again once little is left, in case the game is not of usual length.
+        second_reserve = max(instant_move * _own_moves_left(area, area), _SECOND_RESERVE * control.main)
+        spare -= min(second_reserve, spare / 2)
         moves = max(_USUAL_FINAL_COVER * area - stones, _LAST_MOVES_PER_POINT * area + _LAST_MOVES) / 2
     return Budget(spare / moves, income, max(limit, LEAST_SECONDS), can_save)
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.protocols.controller import PATIENCE, QUICK, InProcess, cold
+from tests.protocols.controller import PATIENCE, QUICK, READY, InProcess, cold
 from tests.support import GOENGINE
 
 
@@ -22,7 +22,7 @@ def test_the_name_and_the_version_can_be_chosen_and_the_conversation_logged(tmp_
         assert float(gtp.ok("cputime")) > 0
         gtp.ok("quit")
 
-        assert gtp.outcome() == (0, "")
+        assert gtp.outcome() == (0, READY)
     assert [line[24:] for line in (tmp_path / "gtp.log").read_text().splitlines()[:2]] == ["< 1 name", "> =1 KataGo"]
 
 
@@ -35,13 +35,13 @@ def test_the_end_of_input_ends_it_while_it_ponders():
 
         gtp.commands.close()
 
-        assert gtp.outcome() == (0, "")
+        assert gtp.outcome() == (0, READY)
 
 
 def test_commands_piped_from_a_file_are_all_answered_even_without_a_last_newline():
     done = subprocess.run([*GOENGINE, *QUICK], input=b"boardsize 5\nplay b C3\nlist_stones b", capture_output=True)
 
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"= \n\n= \n\n= C3\n\n", b"")
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"= \n\n= \n\n= C3\n\n", READY.encode())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
@@ -52,7 +52,7 @@ def test_sigterm_ends_it_quietly_while_it_waits_for_the_compiler(tmp_path):
 
         gtp.process.terminate()
 
-        assert gtp.outcome() == (0, "")
+        assert gtp.outcome() in [(0, ""), (0, READY)]
 
 
 @pytest.mark.parametrize("command", [b"name\n", b"lz-analyze 1\n"])
@@ -63,7 +63,7 @@ def test_closing_its_output_ends_it_quietly(command):
         process.stdin.write(command)
         process.stdin.flush()
 
-        assert (process.wait(PATIENCE), process.stderr.read()) == (0, b"")
+        assert (process.wait(PATIENCE), process.stderr.read()) == (0, READY.encode())
 
 
 @pytest.mark.parametrize("input_ends", [True, False])
@@ -76,3 +76,43 @@ def test_a_bad_network_ends_it_with_one_line(tmp_path, input_ends):
 
         assert (status, gtp.line()) == (1, "")
         assert message.startswith("Error: ") and "absent.bin.gz" in message and message.count("\n") == 1
+
+
+def test_katagos_command_line_works_and_a_damaged_network_is_owned_up_to(tmp_path):
+    (tmp_path / "gtp.cfg").write_text("rules = japanese\nmaxVisits = 500\nlagBuffer = 1.0\nlogDir = logs\n")
+    (tmp_path / "damaged.bin.gz").write_bytes(b"\x1f\x8b cut short")
+    theirs = ["-model", "damaged.bin.gz", "-config", "gtp.cfg", "-override-config", "maxVisits=7,defaultBoardSize=5"]
+    with InProcess("gtp", *theirs, "--lag", "0", "--sgf-dir", "games", "--log", "gtp.log", cwd=tmp_path) as gtp:
+        assert gtp.ok("name").startswith("KataGo") and "could not load damaged.bin.gz" in gtp.ok("version")
+        assert "TERRITORY" in gtp.ok("kata-get-rules") and gtp.ok("kata-get-param lagBuffer") == "0.0"
+        gtp.ok("genmove b / quit")
+
+        status, notes = gtp.outcome()
+    unused, fallback, ready = notes.splitlines(keepends=True)
+    assert (status, unused, ready) == (0, "goengine: these settings are not used: logDir\n", READY)
+    assert "damaged.bin.gz" in fallback and "instead" in fallback
+    (record,) = (tmp_path / "games").iterdir()
+    assert "SZ[5]" in record.read_text() and ", 7 visits, " in (tmp_path / "gtp.log").read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "lines"),
+    [
+        ("gtp", "name\ngenmove b\n"),
+        ("analysis", '{"id":"a","boardXSize":9,"boardYSize":9,"moves":[]}\n{"id":"b","action":"query_version"}\n'),
+    ],
+    ids=["gtp", "analysis"],
+)
+def test_a_silent_search_ends_when_the_client_dies(command, lines):
+    arguments = [*GOENGINE, command, *QUICK, "--visits", "2000000000"]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        try:
+            process.stdin.write(lines.encode())
+            process.stdout.readline()
+
+            process.stdin.close()
+            process.stdout.close()
+
+            assert process.wait(PATIENCE) == 0
+        finally:
+            process.kill()

@@ -1,6 +1,6 @@
 """Review a game and play moves with KaTrain's own classes, and print what they hold as JSON.
 
-Arguments: the executable, and an SGF file. KaTrain's other settings are those that it ships with.
+Arguments: the executable, a network and an SGF file. KaTrain's other settings are those that it ships with.
 """
 
 import json
@@ -27,9 +27,9 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-executable, record = sys.argv[1:]
+executable, network, record = sys.argv[1:]
 katrain = Headless(force_package_config=True)
-choices = {"katago": executable, "max_visits": 20, "fast_visits": 5, "allow_recovery": False}
+choices = {"katago": executable, "model": network, "max_visits": 20, "fast_visits": 5, "allow_recovery": False}
 engine = KataGoEngine(katrain, katrain.config("engine") | choices)
 process = engine.katago_process
 try:

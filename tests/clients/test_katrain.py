@@ -23,9 +23,10 @@ def test_katrain_reviews_a_game_ponders_and_plays(tmp_path):
     if not (executable := shutil.which("goengine", path=Path(sys.executable).parent)):
         pytest.skip("the goengine command is not installed beside this Python")
     (record := tmp_path / "game.sgf").write_text(GAME)
+    (network := tmp_path / "damaged.bin.gz").write_bytes(b"\x1f\x8b cut short")
     theirs = {"PYTHONPATH": str(KATRAIN), "HOME": str(tmp_path), "KIVY_NO_ARGS": "1", "KIVY_LOG_MODE": "PYTHON"}
     ours = {"GOENGINE_CACHE_DIR": str(cache_folder()), "GOENGINE_THREADS": "1", "GOENGINE_MEMORY": "32"}
-    command = [sys.executable, Path(__file__).with_name("drive_katrain.py"), executable, record]
+    command = [sys.executable, Path(__file__).with_name("drive_katrain.py"), executable, network, record]
 
     done = subprocess.run(command, env=os.environ | theirs | ours, capture_output=True, text=True, timeout=PATIENCE)
 
@@ -35,5 +36,5 @@ def test_katrain_reviews_a_game_ponders_and_plays(tmp_path):
     assert all(isinstance(node[key], float) for node in seen["review"][1:] for key in ("score", "lost"))
     assert seen["moves"][:2] == ["W", "B"]
     assert seen["errors"] == [] and (seen["status"] == 0 or sys.platform == "win32")
-    notes = "\n".join(seen["stderr"]).lower()
-    assert "instead" in notes and "ready" in notes and "error" not in notes
+    (shown,) = (line for line in seen["stderr"] if "error" in line.lower())  # KaTrain's window shows only these.
+    assert "damaged.bin.gz" in shown and "instead" in shown and "ready" in seen["stderr"][-1] + seen["stderr"][-2]

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from tests.protocols.controller import WALLS, InThread
+from tests.protocols.controller import READY, WALLS, InThread
+from tests.protocols.json_client import Thread, query
 from tests.support import katago_network
 
 VERTEX = "[A-HJ-T][1-9][0-9]?"
@@ -16,7 +17,8 @@ RESULT = r"[BW]\+[0-9.]+|0"
 LZ_BLOCK = rf"info move {MOVE} visits \d+ winrate \d+ prior \d+ lcb \d+ order \d+ pv(?: {MOVE})+"
 KATA_BLOCK = (
     rf"info move {MOVE} visits \d+ winrate [01]\.\d+ scoreMean {FLOAT} scoreStdev {FLOAT} scoreLead {FLOAT} "
-    rf"prior {FLOAT} lcb {FLOAT} order \d+ pv(?: {MOVE})+"
+    rf"prior {FLOAT} lcb {FLOAT} scoreSelfplay {FLOAT} utility {FLOAT} weight \d+ utilityLcb {FLOAT} edgeVisits \d+ "
+    rf"order \d+ pv(?: {MOVE})+"
 )
 
 
@@ -89,7 +91,10 @@ def test_lizzieyzy_taking_it_for_katago(gtp_with_network):
     report, reply = watch(
         gtp, "kata-analyze W 10 ownership true pvVisits true movesOwnership true ownership true", "stop"
     )
-    assert re.fullmatch(report_of(rf"{KATA_BLOCK} pvVisits(?: \d+)+", 63), report) and reply == "= "
+    assert (
+        re.fullmatch(report_of(rf"{KATA_BLOCK} pvVisits(?: \d+)+ movesOwnership(?: {FLOAT}){{63}}", 63), report)
+        and reply == "= "
+    )
 
     *_, report, last = gtp.ok("stop-ponder / kata-genmove_analyze W 2147483647").split("\n")
     assert re.fullmatch(report_of(KATA_BLOCK), report) and re.fullmatch(f"play {MOVE}", last)
@@ -110,6 +115,56 @@ def test_lizzieyzy_taking_it_for_leela_zero(gtp_with_network):
     cells = [int(cell) for row in rows if re.match(r"[ \d]", row) for cell in row.split()]
     assert len(cells) == 81 and 900 < sum(cells) + int(passing.split(" ")[1]) <= 1000
     assert re.fullmatch(r"winrate: 0\.\d+", winrate)
+
+
+def test_lizzieyzys_estimate_engine(gtp_with_network):
+    burst(gtp_with_network, "kata-set-rules japanese / boardsize 9 / clear_board / play B E5")
+
+    rows = gtp_with_network.ok("kata-raw-nn 0").split("\nwhiteOwnership\n")[1].split("\n")
+
+    assert [len(row.split()) for row in rows] == [9] * 9 and float(rows[4].split()[4]) < 0
+
+
+def test_lizzieyzys_analysis_engine():
+    wanted = dict.fromkeys(["includePVVisits", "includeOwnership", "includeMovesOwnership"], True)
+    view = {"reportAnalysisWinratesAs": "SIDETOMOVE"}
+    with Thread() as client:
+        client.put(query("1", "B C3", rules="tromp-taylor", analyzeTurns=[1], overrideSettings=view, **wanted))
+
+        result = client.get()
+
+    assert result["id"] == "1" and len(result["ownership"]) == 25
+    assert all({"lcb", "prior", "scoreStdev", "pvVisits", "ownership"} <= {*move} for move in result["moveInfos"])
+
+
+def test_lizgoban(gtp_with_network):
+    gtp = gtp_with_network
+    gtp.session.startup.check(wait=True)
+    assert gtp.remarks == [READY]  # It sends nothing before this.
+
+    # It tries each command in turn, and sends the next as soon as a response begins.
+    probes = [
+        *("name", "lz-setoption name visits value 0", "kata-analyze interval 1", "kata-set-rules chinese"),
+        *("set_free_handicap A1", "set_position", "lz-analyze interval 1 minmoves 30", "kata-raw-nn 0"),
+        *(f"kata-analyze 1 {key} true" for key in ("pvVisits", "ownershipStdev", "movesOwnership", "rootInfo")),
+        *("lz-analyze 1 allow B D4 1", "clear_cache", "kata-search_analyze_cancellable B"),
+        *("kata-get-param humanSLProfile", "kata-get-models", "clear_board", "komi 7.5", "boardsize 9"),
+    ]
+    replies = {}
+    for number, probe in enumerate(probes):
+        gtp.write(f"{number} {probe}\n")
+        while not re.match(rf"[=?]{number}\b", line := gtp.line()):
+            assert line
+        replies[probe] = line
+    gtp.response()
+    refused = [probe for probe, line in replies.items() if line.startswith("?")]
+    assert refused == ["set_free_handicap A1", "kata-get-param humanSLProfile"]
+    assert not json.loads(replies["kata-get-models"].split(" ", 1)[1])[0]["usesHumanSLProfile"]
+    assert gtp.remarks == [READY]
+
+    # Having found lz-setoption, it reads the value of a pass from standard error.
+    burst(gtp, "play b pass / lz-analyze interval 0 / lz-setoption name visits value 0 / undo")
+    assert float(re.fullmatch(r"NN eval=([0-9.]+)\n", gtp.remarks[-1])[1]) > 0.9
 
 
 def test_q5go(gtp):

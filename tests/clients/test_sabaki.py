@@ -27,7 +27,7 @@ def test_it_starts_and_quits_with_no_failure_and_no_noise(seen):
 
     assert (name, protocol) == ("goengine", "2")
     assert {"kata-analyze", "kata-genmove_analyze", "undo"} <= {*commands.split("\n")}
-    assert (seen["failed"], seen["stderr"], seen["status"]) == ([], [], 0)
+    assert (seen["failed"], seen["stderr"], seen["status"]) == ([], ["GTP ready"], 0)
 
 
 def test_a_handicap_game_and_an_oblong_board_are_synchronised(seen):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from goengine.timing.timekeeper import DEFAULT_SECONDS
-from tests.protocols.controller import QUICK, InProcess, InThread, Recorder, blocks, cold
+from tests.protocols.controller import QUICK, READY, InProcess, InThread, Recorder, blocks, cold
 
 A_MOVE = "[A-J][1-9]"
 
@@ -42,7 +42,7 @@ def test_8_being_killed_while_compiling_does_not_spoil_the_next_start(tmp_path):
     with InProcess(*QUICK, **cold(tmp_path)) as gtp:
         assert re.fullmatch(A_MOVE, gtp.ok("boardsize 9 / time_settings 0 1 1 / play b E5 / genmove w"))
         gtp.ok("quit")
-        assert gtp.outcome() == (0, "")
+        assert gtp.outcome() == (0, READY)
 
 
 BAD_COMMANDS = {
@@ -147,7 +147,7 @@ def test_31_nothing_stalls_when_nobody_reads_stderr():
         assert "resign" not in [gtp.ok(f"genmove {colour}") for colour in "bw" * 100]
         gtp.ok("quit")
 
-        assert gtp.outcome() == (0, "")
+        assert gtp.outcome() == (0, READY)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the memory in use from /proc")
@@ -170,7 +170,7 @@ def test_32_a_long_analysis_stays_in_its_memory_and_ends_with_the_input():
         gtp.response()
         assert gtp.response() == "= goengine"
         gtp.commands.close()
-        assert gtp.outcome() == (0, "")
+        assert gtp.outcome() == (0, READY)
 
 
 def test_33_one_session_plays_on_every_size_and_keeps_its_board_when_a_size_is_refused(gtp):

@@ -20,6 +20,7 @@ PATIENCE = 150  # Only a hang takes this long, even while compiling.
 WALLS = "(;SZ[7]KM[0.5]AB[da:dg]AW[ea:eg][ag]PL[B])"
 SEKI = "(;SZ[5]KM[0.5]AB[aa:be][cb:cd]AW[da:ee]PL[B])"
 LADDER = "play b C16 / play b D17 / play b E16 / play b C15 / play w D16"
+READY = "GTP ready\n"
 QUICK = ("--preset", "uct", "--threads", "1", "--visits", "10", "--memory", "32")
 
 
@@ -80,14 +81,18 @@ class Controller:
 class InThread(Controller):
     """`wrap` gets the function that makes an engine, and returns another."""
 
-    def __init__(self, visits=50, wrap=lambda new_engine: new_engine, ponders=False, write_frame=len, **options):
+    def __init__(
+        self, visits=50, wrap=lambda new_engine: new_engine, ponders=False, write_frame=len, manners=None, **options
+    ):
         options = SearchOptions(**{"preset": "uct", "threads": 1, "seed": 1, "memory": 32} | options)
         (their_input, commands), (responses, their_output) = os.pipe(), os.pipe()
         super().__init__(open(commands, "wb"), open(responses, "rb"))  # noqa: SIM115
         source = Input(functools.partial(os.read, their_input, 4096))
         output = Output(functools.partial(os.write, their_output))
         parts = (Screen(write_frame), wrap(options.new_engine), Timekeeper(visits=visits), options.rules)
-        self.session = Session(source, output, *parts, ponders=ponders)
+        self.remarks = []  # the lines of standard error
+        remarks = Output(lambda line: self.remarks.append(line.decode()) or len(line))
+        self.session = Session(source, output, *parts, ponders=ponders, remarks=remarks, manners=manners)
         self._their_input = their_input
         self._thread = threading.Thread(target=self._serve, args=(their_output,), daemon=True)
         self._thread.start()

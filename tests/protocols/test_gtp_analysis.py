@@ -9,10 +9,10 @@ from goengine.protocols.gtp.reports import heatmap_report, info_line, raw_report
 from goengine.search.analysis import Analysis, Avoid, Candidate, RawEvaluation
 from tests.protocols.controller import WALLS, blocks
 
-BEST = Candidate("A1", 80, 0.5512, 1.5, 9.0, 0.21, 0.5301, ("A1", "pass"), (80, 30))
+BEST = Candidate("A1", 80, 0.5512, 1.5, 9.0, 0.21, 0.5301, ("A1", "pass"), (80, 30), 2.5, 0.12, 0.08)
 WORSE = Candidate("B2", 12, 0.4, -2.0, 9.0, 0.00001, -3.0, ("B2",), (12,))
 LUCKY = Candidate("A2", 1, 0.9, 8.0, 9.0, 0.1, 0.0, ("A2",), (1,))
-ANALYSIS = Analysis(Colour.BLACK, 94, 0.54, 1.25, 9.0, (BEST, WORSE, LUCKY), (1.0, -0.5, -0.00001, 0.25))
+ANALYSIS = Analysis(Colour.BLACK, 94, 0.54, 1.25, 9.0, (BEST, WORSE, LUCKY), (1.0, -0.5, -0.00001, 0.25), 2.0, 0.1)
 
 
 def line(arguments, kata=True):
@@ -28,11 +28,13 @@ def test_an_lz_report_has_whole_numbers():
 
 def test_a_kata_report_has_extras_only_when_they_are_asked_for():
     block = "info move A1 visits 80 winrate 0.5512 scoreMean 1.5 scoreStdev 9.0 scoreLead 1.5 prior 0.21 lcb 0.5301"
+    block += " scoreSelfplay 2.5 utility 0.12 weight 80 utilityLcb 0.08 edgeVisits 80"
 
-    assert line("maxmoves 1 ownership true ownership false movesOwnership true") == f"{block} order 0 pv A1 pass\n"
+    assert line("maxmoves 1 ownership true ownership false") == f"{block} order 0 pv A1 pass\n"
     assert line("maxmoves 1 ownership true pvVisits true rootInfo true") == (
         f"{block} order 0 pv A1 pass pvVisits 80 30 "
         "rootInfo visits 94 winrate 0.54 scoreMean 1.25 scoreStdev 9.0 scoreLead 1.25 "
+        "scoreSelfplay 2.0 utility 0.1 weight 94 "
         "ownership 1.000 -0.500 0.000 0.250\n"
     )
 

@@ -24,7 +24,8 @@ def test_a_live_frame_is_from_blacks_view_and_ends_with_an_empty_line():
 
 def test_candidates_are_shaded_by_visits_and_labelled_with_the_movers_win_rate():
     assert drawings.candidates(FOR_WHITE).split("\n") == [
-        *("COLOR #3296ff A1", "COLOR #89c3ff B2", "LABEL A1 75 B2 40", SUMMARY)
+        *("COLOR #3296ff A1", "COLOR #89c3ff B2", "LABEL A1 75% B2 40%"),
+        f"{SUMMARY}; labels are White's win rate, and deeper blue is more visits",
     ]
 
 

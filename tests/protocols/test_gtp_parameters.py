@@ -8,7 +8,7 @@ def test_parameters_are_read_and_changed(gtp):
     assert gtp.ok("kata-set-param maxTime 2.5 / kata-get-param maxTime") == "2.5"
     assert gtp.ok("kata-set-param numSearchThreads 2 / kata-get-param numSearchThreads") == "2"
     assert gtp.ok("kata-set-param ucb 0.25 / kata-get-param ucb") == "0.25"
-    assert gtp.ok("kata-set-param analysisWideRootNoise 0.04 / kata-get-param analysisWideRootNoise") == "0.0"
+    assert gtp.ok("kata-set-param analysisWideRootNoise 0.04 / kata-get-param analysisWideRootNoise") == "0.04"
     assert gtp.ok("kata-get-param numSearchThreads") == "2"
     assert gtp.ok("clear_cache / boardsize 9 / genmove b") == gtp.ok("list_stones b")
 

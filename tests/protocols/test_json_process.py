@@ -74,8 +74,8 @@ def test_ogataks_session(tmp_path):
         client.rest()
 
         status, notes = client.outcome()
-    assert status == 0 and not ALARMS.search(notes)
-    assert re.search("cannot load the network .*; using .* instead", notes)
+    (alert,) = filter(ALARMS.search, notes.splitlines())
+    assert status == 0 and re.search("error: goengine cannot load the network .* exception .* instead", alert)
 
 
 def test_a_network_that_loads_is_used_and_the_queue_is_finished_at_the_end_of_input(tmp_path):

@@ -132,11 +132,14 @@ def test_stones_without_a_liberty_are_refused(client):
 
 
 def test_what_cannot_be_given_gets_a_warning_and_then_the_result(client):
-    client.put(query(overrideSettings={"humanSLProfile": "rank_5k", "wideRootNoise": 0.04}, unheardOf=1))
+    overrides = {"humanSLProfile": "rank_5k", "antiMirror": False, "winLossUtilityFactor": 0, "wideRootNoise": 0.04}
+    client.put(query(overrideSettings=overrides, rootPolicyTemperature=2, unheardOf=1))
 
-    warning, result = client.until(is_final)
+    *warnings, result = client.until(is_final)
 
-    assert warning == {"id": "q", "field": "overrideSettings", "warning": "goengine ignores humanSLProfile"}
+    assert warnings[0] == {"id": "q", "field": "overrideSettings", "warning": "goengine ignores humanSLProfile"}
+    named = [warning["warning"].split()[-1] for warning in warnings[1:]]
+    assert named == ["winLossUtilityFactor", "rootPolicyTemperature", "wideRootNoise"]  # which only preset zero has
     assert result["moveInfos"]
 
 

@@ -82,6 +82,14 @@ def test_a_game_of_normal_length_uses_most_of_its_time_and_most_in_the_middle():
     assert 30 < spent.index(max(spent)) < 80
 
 
+@pytest.mark.parametrize(("seconds", "area", "moves", "most_left"), [(8, 81, 33, 0.3), (60, 361, 135, 0.15)])
+def test_sudden_death_is_spent_once_the_reports_show_that_there_is_little_lag(seconds, area, moves, most_left):
+    spent = play(TimeControl(seconds), area, moves, True, lambda: 0.002, lambda: 0.6)
+
+    assert 0 < 1 - sum(spent) / seconds < most_left
+    assert len(play(TimeControl(seconds), area, 3 * moves, True, lambda: 0.002, lambda: 99)) == 3 * moves
+
+
 def test_an_engine_that_is_never_ready_still_lasts_a_game():
     keeper, referee = Timekeeper(), Referee(TimeControl(20))
     keeper.set_control(TimeControl(20))
