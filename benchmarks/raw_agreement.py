@@ -1,4 +1,5 @@
-"""How closely our forward pass and inputs match KataGo's, by `kata-raw-nn` on positions from real games.
+"""How closely our forward pass in float32 and our inputs match those of the `katago` on PATH,
+by `kata-raw-nn` on positions from real games.
 
 python benchmarks/raw_agreement.py NETWORK GAMES.sgfs.xz... [--positions 40] [--rules chinese]
 """
@@ -42,7 +43,7 @@ def raw_output(client: GtpClient, game: Game, rules: str, symmetry: int) -> list
 
 def differences(network: Path, games: list[Game], rules: str) -> list[float]:
     """Return, for each position, the largest difference in the win rate or in any move's probability."""
-    ours = shlex.join([sys.executable, "-m", "goengine", "gtp", "--network", str(network)])
+    ours = shlex.join([sys.executable, "-m", "goengine", "gtp", "--network", str(network), "--precision", "float32"])
     theirs = shlex.join(["katago", "gtp", "-model", str(network), "-config", str(CONFIG)])
     largest = []
     with GtpClient(ours, timeout=600) as first, GtpClient(theirs, timeout=600) as second:

@@ -5,10 +5,12 @@ import re
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
+from goengine.cli.offer import mention_network, offer_network
 from goengine.cli.options import SearchOptions, search_options
 from goengine.cli.record_files import STANDARD_INPUT, all_games, komi_option
 from goengine.errors import GoError
@@ -118,12 +120,18 @@ def _in_turn(reviews: "Iterator[Review]", request: "Request", options: SearchOpt
     from goengine.cli.console import progress_bar
     from goengine.review import reviewer
 
-    engine = None
+    engine = chosen = board = None
     for review in reviews:
-        if engine is None:
+        is_first = board is None
+        board = review.record.width, review.record.height
+        if is_first and options.chooses_network:
+            offer_network(*board)
+        wanted = options.with_network(reviewer.SECONDS_A_MOVE, *board)
+        if engine is None or wanted != chosen:
+            chosen = wanted
             with progress_bar("Starting (the first run compiles)"):
-                engine = options.new_engine(visits=None, seconds=None)
-                engine.warm_up()
+                engine = chosen.new_engine(visits=None, seconds=None)
+                engine.warm_up(game=review.start.game)
             if not engine.network_name:
                 click.echo(WEAK, err=True)
         with progress_bar("Every move") as progress:
@@ -131,15 +139,23 @@ def _in_turn(reviews: "Iterator[Review]", request: "Request", options: SearchOpt
         yield review
         if review.interrupted:
             raise KeyboardInterrupt
+    if board and options.chooses_network:
+        mention_network(*board)
 
 
 def _as_jobs(
     reviews: "Iterator[Review]", request: "Request", options: SearchOptions, parallel: int | None
 ) -> "Generator[Review]":
     from goengine.review.batch import review_all
+    from goengine.review.reviewer import SECONDS_A_MOVE
 
-    new_engine = options.portable_engine(visits=None, seconds=None, threads=options.threads or 1, cluster=None)
+    if options.chooses_network:
+        offer_network(19, 19)
+    chosen = replace(options, threads=options.threads or 1).with_network(SECONDS_A_MOVE)
+    new_engine = chosen.portable_engine(visits=None, seconds=None, cluster=None)
     if not options.uses_network:
         click.echo(WEAK, err=True)
     with closing(open_executor(parallel, options.cluster)) as executor:
         yield from review_all(reviews, new_engine, request, executor)
+    if options.chooses_network:
+        mention_network(19, 19)

@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,9 @@ import click
 from goengine.board.rules import RULE_SETS, Rules, parse_rules
 from goengine.cli.config import read_config
 from goengine.errors import GoError
-from goengine.network.devices import DEVICES
+from goengine.network.catalogue import AUTO
+from goengine.network.choice import choose_network
+from goengine.network.devices import DEVICES, PRECISIONS
 from goengine.search.needs import WITH_NETWORK
 
 if TYPE_CHECKING:
@@ -34,6 +36,7 @@ class SearchOptions:
     rollouts: str | None = None
     ensemble: int | None = None
     device: str | None = None
+    precision: str | None = None
     cluster: str | None = None
     threads: int | None = None
     visits: int | None = None
@@ -47,18 +50,33 @@ class SearchOptions:
     def uses_network(self) -> bool:
         return self.preset is None or self.preset in WITH_NETWORK
 
+    @property
+    def chooses_network(self) -> bool:
+        return self.uses_network and self.network in (None, AUTO)
+
+    def with_network(self, seconds: float | None, width: int = 19, height: int = 19) -> "SearchOptions":
+        """Return these options with `auto` settled. `seconds` is a search's time if the user has set no limit."""
+        from goengine.jobs.executor import available_cores
+
+        if not self.chooses_network:
+            return replace(self, network=None) if self.network == AUTO else self
+        seconds = self.seconds if self.seconds or self.visits else seconds
+        path = choose_network(seconds, self.visits, self.threads or available_cores(), width, height)
+        return replace(self, network=str(path))
+
     def new_engine(self, **overrides: Any) -> "Engine":
         """Return an engine with these options. `overrides` are arguments of `Engine`."""
         from goengine.engine.engine import Engine
 
-        return Engine(**self._arguments() | overrides)
+        return Engine(**self.with_network(None)._arguments() | overrides)
 
     def portable_engine(self, **overrides: Any) -> "Callable[[], Engine]":
         """Return what makes such an engine on a worker. It holds the weights, so the worker needs no file."""
         from goengine.engine.engine import Engine
         from goengine.search.presets import load_weights
 
-        network, rollouts = load_weights(self.preset or "zero", self.network, self.value_network, self.rollouts)
+        chosen = self.with_network(None).network
+        network, rollouts = load_weights(self.preset or "zero", chosen, self.value_network, self.rollouts)
         loaded: dict[str, Any] = {"network": network, "value_network": None, "rollouts": rollouts}
         return functools.partial(Engine, **self._arguments() | loaded | overrides)
 
@@ -93,12 +111,13 @@ class _Rules(click.ParamType):  # type: ignore[type-arg]
 # By long name: the type, the placeholder in the help, and the help.
 _Table = dict[str, tuple[Any, str | None, str]]
 _SEARCH: _Table = {
-    "network": (click.STRING, "NAME|PATH", "A network file, or the name of a downloaded one.  [default: builtin]"),
+    "network": (click.STRING, "NAME|PATH", "A network file, or a name from `networks list`.  [default: auto]"),
     "value-network": (click.STRING, "NAME|PATH", "Take values from this network, and only the policy from the other."),
     "preset": (click.Choice(PRESETS, case_sensitive=False), None, "The kind of search.  [default: zero]"),
     "rollouts": (click.STRING, "PATH", "For alphago and rave, a file from `train playout`.  [default: built in]"),
     "ensemble": (Number(int, 1, 1024), "N", "Search this many independent trees, and average their roots."),
     "device": (click.Choice(DEVICES), None, "Where the network runs.  [default: cpu]"),
+    "precision": (click.Choice(PRECISIONS, case_sensitive=False), None, "The network's arithmetic.  [default: auto]"),
     "cluster": (click.STRING, "local|ADDRESS", "Share the work with the workers of a Dask scheduler."),
     "threads": (Number(int, 1, 1024), "N", "Search threads.  [default: the cores available]"),
     "visits": (Number(int, 1, 2**31 - 1), "N", "Stop each search after this many visits."),

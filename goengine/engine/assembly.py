@@ -21,12 +21,13 @@ def assemble(
     trees: int | None,
     device: str,
     cluster: str | None,
+    precision: str,
 ) -> Search | Ensemble:
     """The trees on this machine share `threads` and `size` bytes. A worker's tree has one thread and `size` bytes."""
 
     def recipe(index: int, threads: int, size: int) -> partial[Search]:
         own_seed = None if seed is None else seed + (index << 64)
-        return partial(new_search, *weights, settings, threads, size, own_seed, device)
+        return partial(new_search, *weights, settings, threads, size, own_seed, device, precision)
 
     here = 1 if cluster else trees or 1
     try:

@@ -25,9 +25,10 @@ from goengine.engine.reflex import reflex_decision
 from goengine.engine.variety import is_opening, varied_move
 from goengine.errors import GoError
 from goengine.features.inspect import planes_of
+from goengine.features.profiles import parse_profile
 from goengine.features.scalars import reads_advantage
 from goengine.jobs.executor import available_cores
-from goengine.network.devices import DEVICES
+from goengine.network.devices import DEVICES, PRECISIONS
 from goengine.network.layers import Network
 from goengine.playout.policies import Policies
 from goengine.search.analysis import Analysis, Avoid, RawEvaluation, barred_at_root
@@ -80,6 +81,7 @@ class Engine:
         value_network: str | Path | None = None,
         device: str | None = None,
         cluster: str | None = None,
+        precision: str | None = None,
     ) -> None:
         """The arguments are the command line's search options; see docs/options.md. Raise GoError for a bad one."""
         self.preset = preset or "zero"
@@ -95,9 +97,11 @@ class Engine:
         self._resign, tuned = resign, PRESETS[self.preset].changed(settings or {})
         if (device := device or "cpu") not in DEVICES:
             raise GoError(f"unknown device {device!r}; choose from {', '.join(DEVICES)}")
+        if (precision := precision or "auto") not in PRECISIONS:
+            raise GoError(f"unknown precision {precision!r}; choose from {', '.join(PRECISIONS)}")
         self._network, self.policies = weights = load_weights(self.preset, network, value_network, rollouts)
         size = (memory or DEFAULT_MEMORY) << 20
-        self._search = assemble(weights, tuned, self.threads, size, seed, ensemble, device, cluster)
+        self._search = assemble(weights, tuned, self.threads, size, seed, ensemble, device, cluster, precision)
         self._readiness = Readiness(self._search, self.preset, device)
         self._expected: dict[tuple[Move | Setup, ...], Expectation] = {}  # by the history up to each last move
         self._settings = tuned  # The search gets those that apply to each call.
@@ -109,6 +113,16 @@ class Engine:
         return self._network.name if self._network else None
 
     @property
+    def precision(self) -> str | None:
+        """The arithmetic that the network runs in, or None without one. Settling `auto` may take seconds."""
+        evaluator = self._search.evaluator
+        return evaluator.form.value if isinstance(evaluator, NetworkEvaluator) else None
+
+    @property
+    def is_human_style(self) -> bool:
+        return bool(self._network and self._network.reads_profile)
+
+    @property
     def settings(self) -> dict[str, float]:
         return asdict(self._settings)
 
@@ -117,9 +131,12 @@ class Engine:
         self._settings = self._settings.changed(changes)
         self.clear()
 
-    def warm_up(self, wait: bool = True) -> None:
-        """Compile the search now, instead of at its first use. This may run beside other calls, on another thread."""
-        compiled = self._readiness.compile()
+    def warm_up(self, wait: bool = True, *, game: Game | None = None) -> None:
+        """Compile the search now, instead of at its first use, and lay the network out for a game's board or 19x19.
+
+        This may run beside other calls, on another thread.
+        """
+        compiled = self._readiness.compile(game)
         if wait:
             compiled.result()
 
@@ -229,8 +246,15 @@ class Engine:
             return count(game)
         return judge(game).counted
 
-    def evaluate(self, game: Game, colour: Colour | str | None = None, symmetry: int = 0) -> RawEvaluation:
-        """Return the network's opinion without search, under one of the 8 symmetries."""
+    def evaluate(
+        self, game: Game, colour: Colour | str | None = None, symmetry: int = 0, *, profile: str | None = None
+    ) -> RawEvaluation:
+        """Return the network's opinion without search, under one of the 8 symmetries.
+
+        `profile`, such as "rank_5k", tells a human-style network whose play to predict.
+        """
+        if profile and not self.is_human_style:
+            raise GoError("only a human-style network takes a profile")
         evaluator = self._search.evaluator
         if not isinstance(evaluator, NetworkEvaluator):
             raise GoError(f"preset {self.preset} has no network")
@@ -239,7 +263,9 @@ class Engine:
         self._readiness.wait(game)
         game, settings = self._with_advantage(game, colour)
         evaluator.advantage = settings.black_advantage(colour)
-        opinion, verdicts = evaluator.opinion(game.position(colour), symmetry)
+        opinion, verdicts = evaluator.opinion(
+            game.position(colour), symmetry, parse_profile(profile) if profile else None
+        )
         points = reading_order(game.width, game.height)
         policy = {
             to_vertex(point): float(opinion.policy[point]) for point in [*points, PASS] if verdicts[point] == LEGAL

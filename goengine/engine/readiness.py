@@ -35,15 +35,21 @@ class Readiness:
         self._prepared: Future[None] | None = None
         self._size = (0, 0)
 
-    def compile(self) -> Future[None]:
-        """Start compiling, unless that has been done. Any thread may call this."""
+    def compile(self, game: Game | None = None) -> Future[None]:
+        """Start compiling and then preparing for a board, unless that has been done. Any thread may call this."""
         with self._lock:
-            self._compiled = self._compiled or in_background(self._compile)
+            self._compiled = self._compiled or in_background(partial(self._start, game and game.copy()))
             return self._compiled
+
+    def _start(self, game: Game | None) -> None:
+        self._compile()
+        game = game or Game()
+        self._search.prepare(game.position())  # The network's own kernels are compiled here.
+        self._size = game.width, game.height
 
     def wait(self, game: Game, deadline: float = math.inf, should_stop: Callable[[], bool] | None = None) -> None:
         """Return when a game can be searched. Raise Stopped if that would leave no time for a visit."""
-        _wait_for(self.compile(), deadline - REFLEX_SECONDS, should_stop)
+        _wait_for(self.compile(game), deadline - REFLEX_SECONDS, should_stop)
         until = max(deadline - _QUICK_SECONDS, time.monotonic() + _QUICK_SECONDS)
         if self._prepared:
             _wait_for(self._prepared, until, should_stop)

@@ -14,14 +14,14 @@ from goengine.search.settings import PRESETS
 
 
 def _small_search(preset: str, device: str) -> Search:
-    # Kernels depend on neither the weights nor the board, so the smallest of each will do.
-    network = new_network(Design(blocks=1, channels=16)) if preset in WITH_NETWORK else None
+    # The search's kernels depend on neither the weights nor the board, so the smallest of each will do.
+    network = new_network(Design(blocks=0, channels=16)) if preset in WITH_NETWORK else None
     policies = untrained_policies() if preset in WITH_ROLLOUTS else None
     return new_search(network, policies, PRESETS[preset], 1, 0, 0, device)
 
 
 def compile_preset(preset: str, device: str = "cpu") -> None:
-    """Compile, or load from the cache, every kernel that choosing a move needs."""
+    """Compile, or load from the cache, every kernel that choosing a move needs, but for those of a network's trunk."""
     game = Game(3)
     game.play(game.to_move, "A1")  # first, so that games soon leave the uncompiled board behind
     search = _small_search(preset, device)

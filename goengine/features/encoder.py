@@ -14,6 +14,7 @@ from goengine.features.liberties import after_move, count_liberties
 from goengine.features.life import drop_seki, mark_life
 from goengine.features.nakade import mark_nakade
 from goengine.features.planes import ENEMY, FEATURE_COUNT, OWN, PLANES
+from goengine.features.profiles import PROFILE_INPUTS, PROFILE_SCALARS, Profile, profile_inputs
 from goengine.features.regions import REGIONS, find_regions
 from goengine.features.scalars import (
     ADVANTAGE_INPUT,
@@ -27,19 +28,23 @@ from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.memory import copy, local_array, new_record
 from goengine.jit.random import mix
 
-MAX_INPUTS = 64  # planes, and as many scalars. A point's planes are the bits of one integer.
+MAX_PLANES = 64  # A point's planes are the bits of one integer.
+MAX_SCALARS = 256
+KNOWN_SCALARS = (*SCALARS, *PROFILE_SCALARS)
 _LADDER_SLOTS = 1024
 
 ENCODER = np.dtype(
     [
         ("wanted", np.uint8, FEATURE_COUNT),  # the bits of each feature that some plane reads
         ("plane_count", np.int64),
-        ("plane_feature", np.int64, MAX_INPUTS),
-        ("plane_mask", np.uint8, MAX_INPUTS),
+        ("plane_feature", np.int64, MAX_PLANES),
+        ("plane_mask", np.uint8, MAX_PLANES),
         ("scalar_count", np.int64),
-        ("scalar_index", np.int64, MAX_INPUTS),
+        ("scalar_index", np.int64, MAX_SCALARS),
         ("reads_advantage", np.int64),
         ("advantage", np.float64),  # Black's, in doublings of the search
+        ("profile", np.float32, (WHITE + 1, PROFILE_INPUTS)),  # by the colour to move
+        ("assumes_suicide", np.int64),
         ("features", np.uint8, (FEATURE_COUNT, POINTS)),
         ("regions", REGIONS),
         ("reader", READER),
@@ -59,9 +64,16 @@ def new_encoder(planes: Sequence[str], scalars: Sequence[str]) -> Record:
     for index, name in enumerate(planes):
         encoder.plane_feature[index], encoder.plane_mask[index] = feature, mask = PLANES[name]
         encoder.wanted[feature] |= mask
-    encoder.scalar_index[: len(scalars)] = [SCALARS.index(name) for name in scalars]
+    encoder.scalar_index[: len(scalars)] = [KNOWN_SCALARS.index(name) for name in scalars]
     encoder.reads_advantage = reads_advantage(scalars)
+    encoder.assumes_suicide = any(name.endswith("_with_suicide") for name in planes)
     return encoder
+
+
+def set_profile(encoder: Record, profile: Profile, area: int) -> None:
+    """Say whose play a human-style network is to predict, on a board of `area` points."""
+    for colour in (BLACK, WHITE):
+        encoder.profile[colour] = profile_inputs(profile, colour, area)
 
 
 @inline
@@ -142,7 +154,7 @@ def _life(position: Position, encoder: Record) -> None:
     for colour in range(BLACK, WHITE + 1):
         find_regions(board, colour, encoder.regions)
         mark_nakade(board, colour, encoder.regions, features[names.NAKADE], _side(colour, own))
-        mark_life(board, colour, encoder.regions, position.suicide, safe, area)
+        mark_life(board, colour, encoder.regions, bool(position.suicide or encoder.assumes_suicide), safe, area)
     for point in range(end_point(board)):
         if safe[point] or is_stone(board.colour[point]):
             area[point] = safe[point] if safe[point] else board.colour[point]
@@ -205,7 +217,10 @@ def encode(position: Position, verdicts: Array, grid: Array, encoder: Record, pl
     values = local_array(SCALAR_COUNT, np.float32)
     fill_scalars(position, values)
     for index in range(encoder.scalar_count):
-        scalars[index] = values[encoder.scalar_index[index]]
+        known = encoder.scalar_index[index]
+        scalars[index] = (
+            values[known] if known < SCALAR_COUNT else encoder.profile[position.to_move, known - SCALAR_COUNT]
+        )
     if encoder.reads_advantage and encoder.advantage:
         scalars[ADVANTAGE_INPUT] = 1
         scalars[ADVANTAGE_INPUT + 1] = encoder.advantage * (0.5 if position.to_move == BLACK else -0.5)

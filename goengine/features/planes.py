@@ -74,6 +74,7 @@ PLANES: dict[str, Plane] = {
     **_sides("pass_alive", LIFE),
     **_sides("area", LIFE, AREA_SHIFT),
     **_sides("ruled_area", LIFE, RULED_AREA_SHIFT),
+    **_sides("ruled_area_with_suicide", LIFE, RULED_AREA_SHIFT),  # Asking for these changes all of LIFE.
 }
 
 # KataGo's version 7. The zeros belong to the encore of its territory rules, which no client plays.

@@ -12,6 +12,8 @@ from goengine.board.points import BLACK
 from goengine.errors import GoError
 
 PROFILE_INPUTS = 192
+PROFILE_SCALARS = tuple(f"profile_{index}" for index in range(PROFILE_INPUTS))  # their names in a network
+DEFAULT_PROFILE = "rank_9d"
 
 # Where each group of inputs starts. Those not named stay zero in every profile.
 _IS_HUMAN = 0  # the mover, then the opponent

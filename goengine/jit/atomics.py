@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+from goengine.jit.processor import FEATURES
 
 
 def _on_field(record: Any, name: Any, values: int, operation: Callable[..., Any], result: Any = None) -> Any:
@@ -69,3 +72,15 @@ def exchange(_: Any, record: Any, name: Any, value: Any) -> Any:
         return builder.atomic_rmw("xchg", address, new, "acq_rel")
 
     return _on_field(record, name, 1, operation)
+
+
+@intrinsic
+def pause(_: Any) -> Any:
+    """Tell the core that this thread is only waiting, so that its other thread may go faster."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        if "sse2" in FEATURES:
+            kind = ir.FunctionType(ir.VoidType(), [])
+            builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.sse2.pause"), [])
+
+    return types.void(), emit

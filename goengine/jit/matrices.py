@@ -11,9 +11,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from goengine.jit.formats import emit_dot, emit_floats
 from goengine.jit.kernel import Array
 from goengine.jit.prefetch import emit_prefetch
-from goengine.jit.vectors import LANES, REGISTERS, Emitter
+from goengine.jit.processor import LANES, REGISTERS
+from goengine.jit.vectors import Emitter
 
 PANEL = 16  # columns of a product that are made at once: one cache line
 _VECTORS = PANEL // LANES
@@ -21,7 +23,7 @@ _VECTORS = PANEL // LANES
 BLOCK_ROWS = min((REGISTERS - _VECTORS - 1) // _VECTORS, 16)
 
 
-def _operand(emitter: Emitter, kind: Any, value: Any) -> list[Any]:
+def operand(emitter: Emitter, kind: Any, value: Any) -> list[Any]:
     """Return an operand's address, then its strides."""
     array, *numbers = cgutils.unpack_tuple(emitter.builder, value)
     offset, *strides = (
@@ -32,19 +34,22 @@ def _operand(emitter: Emitter, kind: Any, value: Any) -> list[Any]:
 
 
 @intrinsic
-def multiply_block(_: Any, rows: Any, depth: Any, left: Any, right: Any, product: Any, add: Any, ahead: Any) -> Any:
-    """Multiply [rows x depth] by [depth x PANEL], for 1 to BLOCK_ROWS rows. With `add`, add to the product.
+def multiply_block(
+    _: Any, form: Any, rows: Any, depth: Any, left: Any, right: Any, product: Any, factor: Any, add: Any, ahead: Any
+) -> Any:
+    """Multiply [rows x depth] by [depth x PANEL] words, for 1 to BLOCK_ROWS rows. With `add`, add to the product.
 
-    `left` has a row stride and a column stride; `right` and `product` have a row stride. `ahead` is memory to
-    prefetch meanwhile, one stride for each step of the depth.
+    Sums of integers are multiplied by `factor`. `left` has a row stride and a column stride; `right` and `product` have
+    a row stride. `ahead` is memory to prefetch meanwhile, one stride for each step of the depth.
     """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         emitter = Emitter(context, builder)
-        a, a_row, a_column = _operand(emitter, left, args[2])
-        b, b_row = _operand(emitter, right, args[3])
-        c, c_row = _operand(emitter, product, args[4])
-        wanted, wanted_stride = _operand(emitter, ahead, args[6])
+        args = args[1:]
+        a, a_row, a_column = operand(emitter, left, args[2])
+        b, b_row = operand(emitter, right, args[3])
+        c, c_row = operand(emitter, product, args[4])
+        wanted, wanted_stride = operand(emitter, ahead, args[7])
 
         def unrolled(count: int) -> None:
             cells = [(row, part) for row in range(count) for part in range(_VECTORS)]
@@ -58,8 +63,13 @@ def multiply_block(_: Any, rows: Any, depth: Any, left: Any, right: Any, product
                 for row in range(count):
                     value = emitter.splat(builder.load(emitter.step(a_now, a_row, row)))
                     for part in range(_VECTORS):
-                        builder.store(emitter.fma(value, panel[part], builder.load(sums[row, part])), sums[row, part])
-            with builder.if_then(args[5]):
+                        total = emit_dot(emitter, form.member, builder.load(sums[row, part]), value, panel[part])
+                        builder.store(total, sums[row, part])
+            if form.member.is_integer:
+                for cell in cells:
+                    total = emit_floats(emitter, form.member, builder.load(sums[cell]))
+                    builder.store(builder.fmul(total, emitter.splat(args[5])), sums[cell])
+            with builder.if_then(args[6]):
                 for cell in cells:
                     builder.store(builder.fadd(builder.load(sums[cell]), emitter.load(places[cell])), sums[cell])
             for cell in cells:
@@ -69,7 +79,7 @@ def multiply_block(_: Any, rows: Any, depth: Any, left: Any, right: Any, product
             with builder.if_then(builder.icmp_signed("==", args[0], cgutils.intp_t(count))):
                 unrolled(count)
 
-    return types.void(types.intp, types.intp, left, right, product, types.boolean, ahead), emit
+    return types.void(form, types.intp, types.intp, left, right, product, types.float32, types.boolean, ahead), emit
 
 
 def _combine(emitter: Emitter, coefficients: Sequence[float], values: Sequence[Any]) -> Any:
@@ -98,8 +108,8 @@ def sandwich(factors: dict[int, Sequence[Array]]) -> Any:
     def transform(_: Any, key: Any, source: Any, target: Any, add: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
             emitter = Emitter(context, builder)
-            origin, origin_row, origin_column = _operand(emitter, source, args[1])
-            goal, goal_row, goal_column = _operand(emitter, target, args[2])
+            origin, origin_row, origin_column = operand(emitter, source, args[1])
+            goal, goal_row, goal_column = operand(emitter, target, args[2])
 
             def apply(matrices: Sequence[Array], line: Sequence[Any]) -> Sequence[Any]:
                 for matrix in reversed(matrices):

@@ -7,13 +7,14 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_READ, _KEEP_CLOSE, _DATA = 0, 3, 1
+_READ, _DATA = 0, 1
 
 
-def emit_prefetch(builder: Any, address: Any) -> None:
+def emit_prefetch(builder: Any, address: Any, level: int = 1) -> None:
+    """Emit a request to bring an address into the cache of that level."""
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    hints = map(cgutils.int32_t, (_READ, _KEEP_CLOSE, _DATA))
+    hints = map(cgutils.int32_t, (_READ, 4 - level, _DATA))
     builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), *hints])
 
 

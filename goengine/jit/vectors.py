@@ -6,31 +6,25 @@ one is an offset. Nothing checks bounds.
 
 import math
 import operator
-import platform
 from collections.abc import Callable
 from typing import Any
 
-import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from goengine.jit.processor import LANES
 
-def _host_vectors() -> tuple[int, int]:
-    """Return the floats in a vector register, and the number of such registers."""
-    features = numba.config.CPU_FEATURES
-    features = (get_host_cpu_features() if features is None else features).split(",")
-    if "+avx512f" in features:
-        return 16, 32
-    if "+avx" in features:
-        return 8, 16
-    return 4, 32 if platform.machine().lower() in ("arm64", "aarch64") else 16
-
-
-LANES, REGISTERS = _host_vectors()
 IR_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+IR_INTEGERS = ir.VectorType(cgutils.int32_t, LANES)
+ROUNDER = 1.5 * 2**23  # Added to a float, it leaves the nearest integer in the low bits.
+
+
+def integers(value: int) -> Any:
+    """Return an IR constant with an int32 in every lane."""
+    return ir.Constant(IR_INTEGERS, [value] * LANES)
 
 
 class Vector(types.Type):
@@ -38,7 +32,7 @@ class Vector(types.Type):
         super().__init__(name="Vector")
 
 
-_VECTOR = Vector()
+VECTOR = Vector()
 
 
 @register_model(Vector)
@@ -48,7 +42,7 @@ class _VectorModel(models.PrimitiveModel):
 
 
 class Emitter:
-    """Writes vector instructions, for the intrinsics here and in `matrices`."""
+    """Writes vector instructions, for the intrinsics of this package."""
 
     def __init__(self, context: Any, builder: Any) -> None:
         self.context, self.builder = context, builder
@@ -70,12 +64,17 @@ class Emitter:
         if isinstance(scalar, float):
             return ir.Constant(IR_VECTOR, [scalar] * LANES)
         first = self.builder.insert_element(ir.Constant(IR_VECTOR, None), scalar, cgutils.int32_t(0))
-        return self.builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(cgutils.int32_t, LANES), None))
+        return self.shuffle(first, first, [0] * LANES)
 
     def fma(self, a: Any, b: Any, c: Any) -> Any:
-        kind = ir.FunctionType(IR_VECTOR, [IR_VECTOR] * 3)
-        function = cgutils.get_or_insert_function(self.builder.module, kind, f"llvm.fmuladd.v{LANES}f32")
-        return self.builder.call(function, [a, b, c])
+        return self.call(f"llvm.fmuladd.v{LANES}f32", IR_VECTOR, a, b, c)
+
+    def call(self, name: str, result: Any, *arguments: Any) -> Any:
+        kind = ir.FunctionType(result, [argument.type for argument in arguments])
+        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), arguments)
+
+    def shuffle(self, a: Any, b: Any, lanes: list[int]) -> Any:
+        return self.builder.shuffle_vector(a, b, ir.Constant(IR_INTEGERS, lanes))
 
     def choose(self, comparison: str, a: Any, b: Any) -> Any:
         return self.builder.select(self.builder.fcmp_ordered(comparison, a, b), a, b)
@@ -87,7 +86,7 @@ def load(_: Any, array: Any, offset: Any) -> Any:
         emitter = Emitter(context, builder)
         return emitter.load(emitter.address(array, *args))
 
-    return _VECTOR(array, types.intp), emit
+    return VECTOR(array, types.intp), emit
 
 
 @intrinsic
@@ -96,24 +95,34 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
         emitter = Emitter(context, builder)
         emitter.store(emitter.address(array, args[0], args[1]), args[2])
 
-    return types.void(array, types.intp, _VECTOR), emit
+    return types.void(array, types.intp, VECTOR), emit
 
 
 @intrinsic
 def splat(_: Any, scalar: Any) -> Any:
     """Return a number in every lane."""
-    return _VECTOR(types.float32), lambda context, builder, _, args: Emitter(context, builder).splat(*args)
+    return VECTOR(types.float32), lambda context, builder, _, args: Emitter(context, builder).splat(*args)
+
+
+@intrinsic
+def lane_of(_: Any, vector: Any, lane: Any) -> Any:
+    return types.float32(VECTOR, types.intp), lambda _, builder, __, args: builder.extract_element(*args)
 
 
 @intrinsic
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """Return a * b + c."""
-    return _VECTOR(_VECTOR, _VECTOR, _VECTOR), lambda context, builder, _, args: Emitter(context, builder).fma(*args)
+    return VECTOR(VECTOR, VECTOR, VECTOR), lambda context, builder, _, args: Emitter(context, builder).fma(*args)
 
 
 @intrinsic
 def maximum(_: Any, a: Any, b: Any) -> Any:
-    return _VECTOR(_VECTOR, _VECTOR), lambda context, builder, _, args: Emitter(context, builder).choose(">", *args)
+    return VECTOR(VECTOR, VECTOR), lambda context, builder, _, args: Emitter(context, builder).choose(">", *args)
+
+
+@intrinsic
+def minimum(_: Any, a: Any, b: Any) -> Any:
+    return VECTOR(VECTOR, VECTOR), lambda context, builder, _, args: Emitter(context, builder).choose("<", *args)
 
 
 @intrinsic
@@ -124,31 +133,102 @@ def where_positive(_: Any, test: Any, value: Any) -> Any:
         zero = ir.Constant(IR_VECTOR, None)
         return builder.select(builder.fcmp_ordered(">", args[0], zero), args[1], zero)
 
-    return _VECTOR(_VECTOR, _VECTOR), emit
+    return VECTOR(VECTOR, VECTOR), emit
 
 
 @intrinsic
-def exp(_: Any, x: Any) -> Any:
-    """Return e to the power of x, with x clipped to -40..40 so that the result can be squared."""
+def reciprocal(_: Any, x: Any) -> Any:
+    """Return 1 / x to about 22 bits, which is several times faster than a division."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        emitter, integers = Emitter(context, builder), ir.VectorType(cgutils.int32_t, LANES)
-        clipped = emitter.choose("<", emitter.choose(">", args[0], emitter.splat(-40.0)), emitter.splat(40.0))
-        # x = n ln 2 + r. The bits of the float 2 ** n are n + 127 shifted, and e ** r is a short Taylor series.
-        biased = builder.fptosi(emitter.fma(clipped, emitter.splat(1 / math.log(2)), emitter.splat(127.5)), integers)
-        whole = builder.fsub(builder.sitofp(biased, IR_VECTOR), emitter.splat(127.0))
-        rest = emitter.fma(whole, emitter.splat(-math.log(2)), clipped)
-        series = emitter.splat(1 / math.factorial(6))
-        for power in reversed(range(6)):
-            series = emitter.fma(series, rest, emitter.splat(1 / math.factorial(power)))
-        scale = builder.shl(biased, ir.Constant(integers, [23] * LANES))
-        return builder.fmul(series, builder.bitcast(scale, IR_VECTOR))
+        return builder.fdiv(Emitter(context, builder).splat(1.0), args[0], flags=("fast",))
 
-    return _VECTOR(_VECTOR), emit
+    return VECTOR(VECTOR), emit
+
+
+@intrinsic
+def square_root(_: Any, x: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return Emitter(context, builder).call(f"llvm.sqrt.v{LANES}f32", IR_VECTOR, *args)
+
+    return VECTOR(VECTOR), emit
+
+
+def _power_of_two(degree: int) -> Any:
+    """Return an intrinsic for 2 ** x, with x from -100 to 100: 2 ** floor(x) times a polynomial in the rest."""
+    series = np.polynomial.Chebyshev.interpolate(np.exp2, degree, [0, 1]).convert(kind=np.polynomial.Polynomial)
+    highest, *lower = series.coef[::-1].tolist()
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        emitter = Emitter(context, builder)
+        (x,) = args
+        if LANES == 16:  # AVX-512 has an instruction for each end.
+            unmasked = x, ir.IntType(16)(-1), cgutils.int32_t(4)
+            rest = emitter.call("llvm.x86.avx512.mask.reduce.ps.512", IR_VECTOR, x, cgutils.int32_t(9), *unmasked)
+        else:
+            whole = builder.fadd(builder.fsub(x, emitter.splat(0.5)), emitter.splat(ROUNDER))
+            rest = builder.fsub(x, builder.fsub(whole, emitter.splat(ROUNDER)))
+        value = emitter.splat(highest)
+        for coefficient in lower:
+            value = emitter.fma(value, rest, emitter.splat(coefficient))
+        if LANES == 16:
+            return emitter.call("llvm.x86.avx512.mask.scalef.ps.512", IR_VECTOR, value, x, *unmasked)
+        exponent = builder.shl(builder.bitcast(whole, IR_INTEGERS), integers(23))
+        return builder.bitcast(builder.add(builder.bitcast(value, IR_INTEGERS), exponent), IR_VECTOR)
+
+    @intrinsic
+    def power(_: Any, x: Any) -> Any:
+        return VECTOR(VECTOR), emit
+
+    return power
+
+
+LOG2_E = 1 / math.log(2)
+exp2 = _power_of_two(5)  # to 2e-7
+rough_exp2 = _power_of_two(3)  # to 2e-4
+
+
+def _across_lanes(combine: Callable[[Emitter, Any, Any], Any]) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        emitter = Emitter(context, builder)
+        (value,) = args
+        for bit in reversed(range(LANES.bit_length() - 1)):
+            value = combine(emitter, value, emitter.shuffle(value, value, [lane ^ 1 << bit for lane in range(LANES)]))
+        return builder.extract_element(value, cgutils.int32_t(0))
+
+    @intrinsic
+    def reduce(_: Any, value: Any) -> Any:
+        return types.float32(VECTOR), emit
+
+    return reduce
+
+
+lane_sum = _across_lanes(lambda emitter, a, b: emitter.builder.fadd(a, b))
+lane_maximum = _across_lanes(lambda emitter, a, b: emitter.choose(">", a, b))
+lane_minimum = _across_lanes(lambda emitter, a, b: emitter.choose("<", a, b))
+
+
+@intrinsic
+def transpose(_: Any, array: Any, source: Any, source_stride: Any, target: Any, target_stride: Any) -> Any:
+    """Transpose a square of LANES vectors."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        emitter = Emitter(context, builder)
+        origin = emitter.address(array, args[0], args[1])
+        goal = emitter.address(array, args[0], args[3])
+        rows = [emitter.load(emitter.step(origin, args[2], row)) for row in range(LANES)]
+        half = LANES // 2
+        zips = [[first + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for first in (0, half)]
+        for _ in range(LANES.bit_length() - 1):
+            rows = [emitter.shuffle(rows[row], rows[row + half], lanes) for row in range(half) for lanes in zips]
+        for row, value in enumerate(rows):
+            emitter.store(emitter.step(goal, args[4], row), value)
+
+    return types.void(array, *[types.intp] * 4), emit
 
 
 def _define(python_operator: Callable[[Any, Any], Any], instruction: str) -> None:
-    type_callable(python_operator)(lambda _: lambda a, b: _VECTOR if a == b == _VECTOR else None)
+    type_callable(python_operator)(lambda _: lambda a, b: VECTOR if a == b == VECTOR else None)
     lower_builtin(python_operator, Vector, Vector)(lambda _, builder, __, args: getattr(builder, instruction)(*args))
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import fields
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +12,23 @@ import numpy as np
 from goengine.archives import read_arrays, save_arrays
 from goengine.errors import GoError
 from goengine.jit.kernel import Array
-from goengine.network.layers import Activation, Convolution, Function, Layer, Network, Pooling
+from goengine.network.layers import Network
+from goengine.network.operation import operations
 
 FORMAT_VERSION = 1
-_KINDS: dict[str, type[Layer]] = {"convolution": Convolution, "activation": Activation, "pooling": Pooling}
 
 
 def save_network(network: Network, path: Path) -> None:
-    arrays, layers = {}, []
+    kinds = {operation: kind for kind, operation in operations().items()}
+    arrays = {}
+    layers: list[dict[str, Any]] = []
     for index, layer in enumerate(network.layers):
-        layers.append({"kind": type(layer).__name__.lower()})
+        layers.append({"kind": kinds[type(layer)]})
         for key, value in vars(layer).items():
             if isinstance(value, np.ndarray):
                 arrays[f"{index}.{key}"] = value
             else:
-                layers[-1][key] = value.name.lower() if isinstance(value, Function) else value
+                layers[-1][key] = value.value if isinstance(value, Enum) else value
     description = {"version": FORMAT_VERSION, "layers": layers}
     description |= {key: getattr(network, key) for key in ("name", "planes", "scalars", "score_scales", "notes")}
     arrays["network"] = np.frombuffer(json.dumps(description).encode(), np.uint8)
@@ -50,20 +53,20 @@ def _from_arrays(archive: Mapping[str, Array]) -> Network:
         raise GoError(f"format version {description['version']!r} needs a newer goengine; this reads {FORMAT_VERSION}")
     layers = []
     for index, entry in enumerate(description["layers"]):
-        kind = _KINDS[entry.pop("kind")]
-        values: dict[str, Any] = {key: _CONVERSIONS.get(key, _name)(value) for key, value in entry.items()}
-        for field in fields(kind):
-            if field.name in ("weights", "scale", "bias"):
-                values[field.name] = archive[f"{index}.{field.name}"].astype(np.float32)
-        layers.append(kind(**values))
+        kind = entry.pop("kind")
+        if kind not in operations():
+            raise GoError(f"layers of the kind {kind!r:.50} need a newer goengine")
+        types = {field.name: field.type for field in fields(operations()[kind])}
+        values = {key: _converted(types[key], value) for key, value in entry.items()}
+        values |= {key: archive[f"{index}.{key}"].astype(np.float32) for key in types if types[key] is Array}
+        layers.append(operations()[kind](**values))
     mean, deviation, lead = map(float, description["score_scales"])
     planes, scalars = (tuple(map(str, description[key])) for key in ("planes", "scalars"))
     name, notes = str(description["name"]), dict(description["notes"])
     return Network(name, planes, scalars, tuple(layers), (mean, deviation, lead), notes)
 
 
-def _name(value: Any) -> str | None:
-    return None if value is None else str(value)
-
-
-_CONVERSIONS: dict[str, Any] = {"function": lambda name: Function[name.upper()], "start": int, "quadratic": bool}
+def _converted(kind: Any, value: Any) -> Any:
+    if kind == str | None:
+        return None if value is None else str(value)
+    return kind(value)

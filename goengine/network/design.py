@@ -8,7 +8,11 @@ import numpy as np
 from goengine.errors import GoError
 from goengine.features.planes import PLANES
 from goengine.features.scalars import SCALARS
-from goengine.network.layers import Activation, Convolution, Function, Layer, Network, Pooling
+from goengine.network.layers import Network
+from goengine.network.operation import Layer
+from goengine.network.operations.activation import Activation, Function
+from goengine.network.operations.convolution import Convolution
+from goengine.network.operations.pooling import Pooling
 
 # Nearly all are zero at nearly every point, which keeps the first layer cheap.
 OWN_PLANES = (

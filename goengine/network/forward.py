@@ -1,211 +1,121 @@
-"""The forward pass on the CPU: one position, one thread."""
+"""The forward pass on the CPU, by one thread or by a team that shares out each step.
 
-import math
+The thread that wants a position evaluated leads. For each stage of a step it offers the parts, takes its own, takes any
+that are still there, and waits for the rest. So it never depends on help coming.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from goengine.jit.kernel import Array, Record, inline, kernel, paste
-from goengine.jit.matrices import BLOCK_ROWS, PANEL, multiply_block
-from goengine.jit.vectors import LANES, exp, fma, load, maximum, splat, store
-from goengine.network.layers import Function
-from goengine.network.program import ACTIVATE, NOWHERE, POINTWISE, STEM, WINOGRAD, Program
-from goengine.network.winograd import transform_input, transform_output
+from goengine.board.points import MAX_AREA
+from goengine.jit.atomics import acquire, atomic_add, compare_and_set, pause, release
+from goengine.jit.kernel import Array, Record, kernel, paste
+from goengine.jit.memory import CACHE_LINE, aligned_zeros, new_record
+from goengine.jit.pointers import call
+from goengine.network.layers import OUTPUTS, Backend, Network
+from goengine.network.layout import Work, run_step
+from goengine.network.program import Program, tensor_view
+
+MAX_PARTS = 16
+
+# An offer's bits are, from the lowest: one for each open part, the number of parts, the stage, the step.
+_PARTS_SHIFT = MAX_PARTS
+_STAGE_SHIFT = _PARTS_SHIFT + 8
+_STEP_SHIFT = _STAGE_SHIFT + 8
+_OPEN = (1 << MAX_PARTS) - 1
+
+_JOB = np.dtype([("offer", np.int64), ("done", np.int64), ("spare", np.uint8, 2 * CACHE_LINE - 16)], align=True)
+_LEADERS = np.dtype([("leading", np.int64)], align=True)
 
 
-@inline
-def cell(layout: Record, x: int, y: int) -> int:
-    """Return how many points into an image the point (x, y) lies."""
-    return (y + 1) * layout.row + x + 1
+class Team(NamedTuple):
+    """The memory of the threads that run one program, with a row for each thread."""
+
+    planes: Array
+    memories: Array
+    jobs: Array
+    leaders: Record  # how many threads are `leading`, for a search to keep
 
 
-@inline
-def span(layout: Record, step: Record) -> tuple[int, int]:
-    """Return the first point of a step's source, and the number of points from there to the last on the board."""
-    if not step.is_image:
-        return 0, 1
-    return cell(layout, 0, 0), (layout.height - 1) * layout.row + layout.width
-
-
-@inline
-def tile_spacing(layout: Record, channels: int) -> int:
-    """Return the floats between the [tiles x channels] matrices of two Winograd elements."""
-    return layout.tiles_across * layout.tiles_down * channels + PANEL  # The spare line spreads them over cache sets.
-
-
-@inline
-def copy_floats(memory: Array, target: int, source: int, count: int) -> None:
-    if target != source:
-        for at in range(0, count, LANES):
-            store(memory, target + at, load(memory, source + at))
-
-
-@kernel
-def multiply(
-    step: Record, weights: Array, first: int, memory: Array, source: int, target: int, rows: int, add: bool
-) -> None:
-    """Multiply `rows` points at `source` by the matrix of weights at `first`."""
-    depth, stride, channels = step.depth, step.stride, step.channels
-    blocks = (rows + BLOCK_ROWS - 1) // BLOCK_ROWS
-    least, longer = rows // blocks, rows % blocks
-    # Weights come from far-off memory, so while one panel is in use each block fetches its share of a later one.
-    share = (PANEL + blocks - 1) // blocks
-    for column in range(0, channels, PANEL):
-        panel, row = first + column * depth, 0
-        for block in range(blocks):
-            count = least + (block < longer)
-            left = (memory, source + row * stride, stride, 1)
-            product = (memory, target + row * channels + column, channels)
-            ahead = (weights, panel + (2 * PANEL + block * share) * depth, share)
-            multiply_block(count, depth, left, (weights, panel, PANEL), product, add, ahead)
-            row += count
-
-
-@kernel
-def gather_tiles(layout: Record, image: Array, channels: int, tiles: Array, spacing: int) -> None:
-    """Transform every tile of an image, into one matrix of [tiles x channels] for each Winograd element."""
-    tile, row = layout.tile, layout.row * channels
-    for y in range(layout.tiles_down):
-        for x in range(layout.tiles_across):
-            corner, to = (y * row + x * channels) * tile, (y * layout.tiles_across + x) * channels
-            for c in range(0, channels, LANES):
-                elements = (tiles, to + c, (tile + 2) * spacing, spacing)
-                transform_input(tile, (image, corner + c, row, channels), elements, False)
-
-
-@kernel
-def convolve(layout: Record, step: Record, weights: Array, memory: Array, scratch: Array) -> None:
-    tile, channels = layout.tile, step.channels
-    spacing, tiles = tile_spacing(layout, max(channels, step.stride)), layout.tiles_across * layout.tiles_down
-    gather_tiles(layout, memory[step.source :], step.stride, scratch[spacing:], spacing)
-    for element in range((tile + 2) * (tile + 2)):
-        # Each product overwrites the input of the one before, which halves what the cache must hold.
-        at = element * spacing
-        multiply(step, weights, step.weights + element * step.depth * channels, scratch, at + spacing, at, tiles, False)
-    row = layout.row * channels
-    if step.extra != NOWHERE:
-        copy_floats(memory, step.target, step.extra, (layout.tiles_down * tile + 1) * row)
-    for y in range(layout.tiles_down):
-        for x in range(layout.tiles_across):
-            at = (y * layout.tiles_across + x) * channels
-            corner = step.target + cell(layout, x * tile, y * tile) * channels
-            for c in range(0, channels, LANES):
-                elements, points = (scratch, at + c, (tile + 2) * spacing, spacing), (memory, corner + c, row, channels)
-                if step.extra == NOWHERE:
-                    transform_output(tile, elements, points, False)
-                else:
-                    transform_output(tile, elements, points, True)
+def new_team(program: Program, threads: int) -> Team:
+    memories = aligned_zeros(threads * int(program.layout.floats)).reshape(threads, -1)
+    return Team(np.zeros((threads, MAX_AREA), np.int64), memories, np.zeros(threads, _JOB), new_record(_LEADERS))
 
 
 @paste
-def pointwise(layout: Record, step: Record, weights: Array, memory: Array) -> None:
-    first, rows = span(layout, step)
-    source, target = step.source + first * step.stride, step.target + first * step.channels
-    if step.extra != NOWHERE:
-        copy_floats(memory, target, step.extra + first * step.channels, rows * step.channels)
-    multiply(step, weights, step.weights, memory, source, target, rows, step.extra != NOWHERE)
-
-
-@inline
-def zero_floats(memory: Array, target: int, count: int) -> None:
-    for at in range(0, count, LANES):
-        store(memory, target + at, splat(0.0))
-
-
-@inline
-def stamp_planes(layout: Record, step: Record, planes: Array, filters: Array, memory: Array, reverse: bool) -> None:
-    """Convolve the planes. They are nearly all zero, so add a plane's filter to the image around each bit that is set.
-
-    With `reverse`, add the image to the filter instead, which is how gradients flow.
-    """
-    width, height, size, channels = layout.width, layout.height, step.variant, step.channels
-    reach, row = size // 2, layout.row * channels
-    for y in range(height):
-        top, bottom = max(y - reach, 0), min(y + reach + 1, height)
-        for x in range(width):
-            left, right = max(x - reach, 0), min(x + reach + 1, width)
-            bits = planes[y * width + x]
-            while bits:
-                plane = trailing_zeros(bits)
-                bits &= bits - 1
-                stamp = step.weights + ((plane * size + top - y + reach) * size + left - x + reach) * channels
-                to = step.target + cell(layout, left, top) * channels
-                for _ in range(top, bottom):
-                    for run in range(0, (right - left) * channels, PANEL):
-                        for lane in range(0, PANEL, LANES):
-                            total = load(memory, to + run + lane) + load(filters, stamp + run + lane)
-                            if reverse:
-                                store(filters, stamp + run + lane, total)
-                            else:
-                                store(memory, to + run + lane, total)
-                    stamp, to = stamp + size * channels, to + row
-
-
-@kernel
-def _activate(layout: Record, step: Record, weights: Array, memory: Array) -> None:
-    channels, stride, function = step.channels, step.stride, step.variant
-    width, height = (layout.width, layout.height) if step.is_image else (1, 1)
-    floor = splat(0.0 if function == Function.RELU.value else -np.inf)
-    for y in range(height):
-        first = cell(layout, 0, y) * step.is_image
-        for c in range(0, channels, LANES):
-            scale, bias = load(weights, step.weights + c), load(weights, step.weights + channels + c)
-            if step.extra != NOWHERE:
-                bias = fma(load(memory, step.extra + c), scale, bias)
-            source, target = step.source + first * stride + c, step.target + first * channels + c
-            for x in range(width):
-                value = maximum(fma(load(memory, source + x * stride), scale, bias), floor)
-                if function == Function.MISH.value:
-                    grown = exp(value)
-                    grown = grown * (grown + splat(2.0))
-                    value = value * grown / (grown + splat(2.0))  # x tanh(softplus(x)), with one exponential
-                store(memory, target + x * channels, value)
-
-
-@inline
-def size_factor(layout: Record) -> float:
-    return (math.sqrt(layout.width * layout.height) - 14) / 10
-
-
-@kernel
-def _pool(layout: Record, step: Record, memory: Array, scratch: Array) -> None:
-    depth, stride = step.depth, step.stride
-    for c in range(0, stride, LANES):
-        total, most = splat(0.0), splat(-np.inf)
-        for y in range(layout.height):
-            for x in range(layout.width):
-                value = load(memory, step.source + cell(layout, x, y) * stride + c)
-                total, most = total + value, maximum(most, value)
-        store(scratch, c, total)
-        store(scratch, stride + c, most)
-    factor = size_factor(layout)
-    for c in range(depth):
-        mean = scratch[c] / (layout.width * layout.height)
-        memory[step.target + c] = mean
-        memory[step.target + depth + c] = mean * factor
-        memory[step.target + 2 * depth + c] = mean * (factor * factor - 0.1) if step.variant else scratch[stride + c]
-
-
-@paste
-def run_step(layout: Record, step: Record, weights: Array, planes: Array, memory: Array, scratch: Array) -> None:
-    if step.operation == WINOGRAD:
-        convolve(layout, step, weights, memory, scratch)
-    elif step.operation == ACTIVATE:
-        _activate(layout, step, weights, memory)
-    elif step.operation == POINTWISE:
-        pointwise(layout, step, weights, memory)
-    elif step.operation == STEM:
-        zero_floats(memory, step.target, layout.points * step.channels)
-        stamp_planes(layout, step, planes, weights, memory, False)
-    else:
-        _pool(layout, step, memory, scratch)
-
-
-@paste
-def forward(program: Program, planes: Array, scalars: Array, memory: Array) -> None:
-    """Run the network. `planes` holds an int64 of bits for each point, row by row; the outputs stay in `memory`."""
+def _work(program: Program, team: Team, leader: int, thread: int) -> Work:
     layout = program.layout
-    for index in range(layout.scalar_count):
-        memory[layout.scalars_at.offset + index] = scalars[index]
+    memory = team.memories[leader]
+    scratch = team.memories[thread][layout.scratch :]
+    return Work(layout, program.weights, team.planes[leader], memory, memory[layout.shared :], scratch)
+
+
+@kernel
+def _take_part(program: Program, team: Team, leader: int, thread: int) -> bool:
+    """Do one part of what a leader offers. Return False if none was left."""
+    job = team.jobs[leader]
+    while True:
+        offer = acquire(job, "offer")
+        if not offer & _OPEN:
+            return False
+        parts = offer >> _PARTS_SHIFT & 0xFF
+        part = thread % parts  # The same part of every step, if it can, whose inputs are then in its own cache.
+        if not offer >> part & 1:
+            part = trailing_zeros(offer)
+        if compare_and_set(job, "offer", offer, offer ^ 1 << part):
+            step = program.steps[offer >> _STEP_SHIFT]
+            work = _work(program, team, leader, thread)
+            call(step.kernel, (work, step, offer >> _STAGE_SHIFT & 0xFF, part, parts))
+            atomic_add(job, "done", 1)
+            return True
+
+
+@kernel
+def assist(program: Program, team: Team, thread: int) -> None:
+    """Do one part of another thread's evaluation, or wait a moment if there is none."""
+    for other in range(1, len(team.jobs)):
+        if _take_part(program, team, (thread + other) % len(team.jobs), thread):
+            return
+    pause()
+
+
+@kernel
+def forward(program: Program, team: Team, thread: int, scalars: Array, parts: int) -> None:
+    """Run the network on a thread's planes. The outputs stay in its memory. Others can help if `parts` is above 1."""
+    work = _work(program, team, thread, thread)
+    job: Record = team.jobs[thread]
+    for index in range(program.layout.scalar_count):
+        work.memory[program.layout.scalars_at.offset + index] = scalars[index]
     for index in range(len(program.steps)):
-        run_step(layout, program.steps[index], program.weights, planes, memory, memory[layout.scratch :])
+        step = program.steps[index]
+        if parts == 1 or not step.is_split:
+            run_step(work, step)
+            continue
+        for stage in range(step.stages):
+            job.done = 0
+            release(
+                job, "offer", index << _STEP_SHIFT | stage << _STAGE_SHIFT | parts << _PARTS_SHIFT | (1 << parts) - 1
+            )
+            while acquire(job, "done") < parts:
+                if not _take_part(program, team, thread, thread):
+                    pause()
+
+
+def on_kernels(network: Network, program: Program, names: Collection[str] = tuple(OUTPUTS)) -> Backend:
+    """Return a back end that runs a network on the calling thread, and gives the tensors with these names."""
+    team = new_team(program, 1)
+    views = {name: tensor_view(network, program, team.memories[0], name) for name in names}
+
+    def run(planes: Array, scalars: Array) -> dict[str, Array]:
+        outputs = {name: np.empty((len(planes), *view.shape), np.float32) for name, view in views.items()}
+        for index in range(len(planes)):
+            team.planes[0, : planes[index].size] = planes[index].ravel()
+            forward(program, team, 0, scalars[index], 1)
+            for name, view in views.items():
+                outputs[name][index] = view
+        return outputs
+
+    return run

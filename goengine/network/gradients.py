@@ -1,25 +1,50 @@
-"""Laying a network out for the backward kernels, and reading their gradients back."""
+"""The backward pass on the CPU, for a few positions at once. Layers run outermost, so their weights stay in the cache.
+
+There are two programs. `kept` keeps every tensor of the forward pass. `flow` lays out their gradients, and reuses
+memory as inference does: a gradient is needed over the same steps as its tensor, in reverse. A gradient's way through
+a convolution is itself a convolution, with the filter turned round; `turned` holds those steps and weights.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
+from numba import from_dtype, typeof
 
-from goengine.jit.kernel import Array
+from goengine.jit.kernel import Array, kernel
 from goengine.jit.matrices import PANEL
 from goengine.jit.memory import aligned_zeros
-from goengine.network.backward import backward_batch, forward_batch
-from goengine.network.layers import Activation, Convolution, Function, Layer, Network, inputs_of
-from goengine.network.program import Program, build_program, pack, padded, tensor_view
-from goengine.network.winograd import filter_transform
+from goengine.jit.pointers import address_of, call
+from goengine.network.layers import Network
+from goengine.network.layout import Backward, Work, padded, run_step, zero_floats
+from goengine.network.operation import NO_WEIGHTS, Gradient, Layer, Target
+from goengine.network.program import Program, build_program, tensor_view
 
 
 def has_backward_kernels(network: Network) -> bool:
-    return not any(isinstance(layer, Activation) and layer.function == Function.MISH for layer in network.layers)
+    return all(layer.gradient(Target(9, 9, 3, None)) for layer in network.layers)
 
 
-def _has_turned(layer: Layer) -> bool:
-    return isinstance(layer, Convolution) and layer.source != "planes"
+@kernel
+def _forward_batch(kept: Program, planes: Array, memories: Array, shared: Array, scratch: Array) -> None:
+    """The scalars must already be in the memories."""
+    for index in range(len(kept.steps)):
+        for sample in range(len(planes)):
+            work = Work(kept.layout, kept.weights, planes[sample], memories[sample], shared, scratch)
+            run_step(work, kept.steps[index])
+
+
+@kernel
+def _backward_batch(backward: Backward, kernels: Array, steps: tuple[Array, Array, Array], fresh: Array) -> None:
+    """Given the outputs' gradients in the flows, add the weights' gradients to the total.
+
+    `fresh[step]` holds the offset and length of up to two gradients that begin at that step, and must be zeroed.
+    """
+    kept, flow, turned = steps
+    for index in range(len(kept) - 1, -1, -1):
+        for sample in range(len(backward.planes)):
+            for which in range(2):
+                zero_floats(backward.flows[sample], fresh[index, which, 0], fresh[index, which, 1])
+        call(kernels[index], (backward, kept[index], flow[index], turned[index]))
 
 
 class Plan:
@@ -27,71 +52,81 @@ class Plan:
 
     def __init__(self, network: Network, size: int, outputs: Sequence[str]) -> None:
         """`outputs` are the tensors that the loss reads."""
-        self.network, self.outputs = network, outputs
-        self.kept = build_program(network, size, size, keep=network.shapes)
-        self.flow = build_program(network, size, size, keep=outputs)
-        self._tile, points = int(self.kept.layout.tile), self.kept.layout.points
-        forward, steps, end = self.flow.steps, self.flow.steps.copy(), 0
-        steps["source"], steps["target"], steps["extra"] = forward["target"], forward["source"], forward["source"]
-        steps["stride"], steps["channels"] = forward["channels"], forward["stride"]
-        for step, layer in zip(steps, network.layers, strict=True):
-            if isinstance(layer, Convolution) and _has_turned(layer):
-                step["depth"], step["weights"] = layer.weights.shape[3], end
-                end += step["depth"] * step["channels"] * ((self._tile + 2) ** 2 if len(layer.weights) == 3 else 1)
-        self.turned = Program(self.flow.layout, steps, aligned_zeros(end + 1))
+        self.network = network
+        self.outputs = outputs
+        self.kept = build_program(network, size, size, None, keep=network.shapes)
+        self.flow = build_program(network, size, size, None, keep=outputs)
+        self._target = Target(size, size, int(self.kept.layout.tile), None)
+        self._gradients = [self._gradient(layer) for layer in network.layers]
+        self.kernels = np.array([self._address(*pair) for pair in zip(network.layers, self._gradients, strict=True)])
+        self.turned = self._turned_program()
+        self.fresh = self._fresh_gradients()
+        self.load(network.layers)
 
-        targets = {layer.name: step["target"] for layer, step in zip(network.layers, forward, strict=True)}
-        self.fresh, begun = np.zeros((len(steps), 2, 2), np.int64), {*outputs, "planes", "scalars"}
-        for index, layer in reversed(list(enumerate(network.layers))):
-            for which, name in enumerate(inputs_of(layer)):
+    def _gradient(self, layer: Layer) -> Gradient:
+        gradient = layer.gradient(self._target)
+        if gradient is None:
+            raise TypeError(f"layer {layer.name!r} has no backward kernel")
+        return gradient
+
+    def _address(self, layer: Layer, gradient: Gradient) -> int:
+        floats = NO_WEIGHTS
+        rows = floats.reshape(1, 0)
+        backward = Backward(self.kept.layout, floats, floats, rows.astype(np.int64), rows, rows, floats, floats)
+        record = from_dtype(layer.step(self._target).record)
+        return address_of(gradient.kernel, gradient.constant, (typeof(backward), record, record, record))
+
+    def _turned_program(self) -> Program:
+        forward = self.flow.steps
+        steps = forward.copy()
+        steps["source"] = forward["target"]
+        steps["target"] = steps["extra"] = forward["source"]
+        steps["stride"] = forward["channels"]
+        steps["channels"] = forward["stride"]
+        steps["depth"] = [self.network.shapes[layer.name].channels for layer in self.network.layers]
+        ends = np.cumsum([0, *(gradient.turned.size for gradient in self._gradients)])
+        steps["weights"] = ends[:-1]
+        return Program(self.flow.layout, steps, aligned_zeros(int(ends[-1]) + 1))
+
+    def _fresh_gradients(self) -> Array:
+        layers = self.network.layers
+        targets = {layer.name: step["target"] for layer, step in zip(layers, self.flow.steps, strict=True)}
+        fresh = np.zeros((len(layers), 2, 2), np.int64)
+        begun = {*self.outputs, "planes", "scalars"}
+        for index, layer in reversed(list(enumerate(layers))):
+            for which, name in enumerate(layer.inputs):
                 # A residual that was added to in place inherits its gradient in place too.
                 if name not in begun and targets[name] != targets[layer.name]:
-                    shape = network.shapes[name]
-                    self.fresh[index, which] = targets[name], padded(shape.channels) * (points if shape.is_image else 1)
+                    shape = self.network.shapes[name]
+                    points = self.kept.layout.points if shape.is_image else 1
+                    fresh[index, which] = targets[name], padded(shape.channels) * points
                 begun.add(name)
-        self.load(network.layers)
+        return fresh
 
     def load(self, layers: Sequence[Layer]) -> None:
         """Take new weights, from layers of the same shapes."""
         for layer, at, turned_at in zip(layers, self.kept.steps["weights"], self.turned.steps["weights"], strict=True):
-            packed = pack(layer, self._tile).ravel()
+            packed = layer.step(self._target).weights
             self.kept.weights[at : at + packed.size] = packed
-            if isinstance(layer, Convolution) and _has_turned(layer):
-                packed = pack(replace(layer, weights=layer.weights[::-1, ::-1].swapaxes(2, 3)), self._tile).ravel()
-                self.turned.weights[turned_at : turned_at + packed.size] = packed
+            packed = self._gradient(layer).turned
+            self.turned.weights[turned_at : turned_at + packed.size] = packed
 
     def unpack(self, total: Array) -> dict[str, dict[str, Array]]:
         """Turn the sum that `Tape.backward` made into each layer's gradients, shaped like its arrays."""
-        gradients: dict[str, dict[str, Array]] = {}
-        for layer, at, channels in zip(
-            self.network.layers, self.kept.steps["weights"], self.kept.steps["channels"], strict=True
-        ):
-            if isinstance(layer, Activation):
-                scale, bias = total[at : at + 2 * channels].reshape(2, -1)[:, : layer.scale.size]
-                gradients[layer.name] = {"scale": scale, "bias": bias}
-            elif isinstance(layer, Convolution):
-                size, _, depth, real = layer.weights.shape
-                values = total[at : at + size * size * depth * channels]
-                if layer.source == "planes":
-                    values = values.reshape(depth, size, size, -1).transpose(1, 2, 0, 3)[::-1, ::-1]
-                elif size == 3:
-                    transform = filter_transform(self._tile)
-                    values = transform.T @ total[at : at + len(transform) * depth * channels].reshape(
-                        len(transform), -1
-                    )
-                gradients[layer.name] = {"weights": values.reshape(size, size, depth, -1)[..., :real]}
-        return gradients
+        parts = zip(self.network.layers, self._gradients, self.kept.steps["weights"], strict=True)
+        return {layer.name: gradient.unpack(total[at:]) for layer, gradient, at in parts}
 
 
 class Tape:
     """One thread's memory for the forward and backward passes of up to `batch` positions."""
 
     def __init__(self, plan: Plan, batch: int) -> None:
-        layout, network = plan.kept.layout, plan.network
+        layout = plan.kept.layout
+        network = plan.network
         self._plan = plan
-        self._memories = aligned_zeros(batch * layout.scratch).reshape(batch, -1)
-        self._flows = aligned_zeros(batch * plan.flow.layout.scratch).reshape(batch, -1)
-        self._scratch = aligned_zeros(2 * batch * (layout.floats - layout.scratch) + PANEL)
+        self._memories = aligned_zeros(batch * layout.shared).reshape(batch, -1)
+        self._flows = aligned_zeros(batch * plan.flow.layout.shared).reshape(batch, -1)
+        self._scratch = aligned_zeros(batch * (layout.floats - layout.shared) + PANEL)
         self._values = {name: tensor_view(network, plan.kept, self._memories, name) for name in plan.outputs}
         self._gradients = {name: tensor_view(network, plan.flow, self._flows, name) for name in plan.outputs}
         steps = {layer.name: step for layer, step in zip(network.layers, plan.flow.steps, strict=True)}
@@ -106,27 +141,22 @@ class Tape:
     def forward(self, planes: Array, scalars: Array) -> dict[str, Array]:
         """Return views of the outputs, which last until the next call."""
         count = len(planes)
+        layout = self._plan.kept.layout
         self._planes = np.ascontiguousarray(planes).reshape(count, -1)
-        self._memories[:count, self._plan.kept.layout.scalars_at.offset :][:, : scalars.shape[1]] = scalars
-        forward_batch(self._plan.kept, self._planes, self._memories, self._scratch)
+        self._memories[:count, layout.scalars_at.offset :][:, : scalars.shape[1]] = scalars
+        own = self._scratch[layout.scratch - layout.shared :]
+        _forward_batch(self._plan.kept, self._planes, self._memories, self._scratch, own)
         return {name: value[:count] for name, value in self._values.items()}
 
     def backward(self, gradients: Mapping[str, Array]) -> None:
         """Add to `total` the weights' gradients, given those of the last outputs."""
-        plan, count = self._plan, len(self._planes)
+        plan = self._plan
+        count = len(self._planes)
         for seed in self._seeds:
             seed[:count] = 0
         for name, gradient in gradients.items():
             self._gradients[name][:count] = gradient
-        memories, flows = self._memories[:count], self._flows[:count]
-        backward_batch(
-            plan.kept,
-            plan.flow.steps,
-            plan.turned,
-            plan.fresh,
-            self._planes,
-            memories,
-            flows,
-            self._scratch,
-            self.total,
-        )
+        weights = plan.kept.weights, plan.turned.weights
+        rows = self._planes, self._memories[:count], self._flows[:count]
+        backward = Backward(plan.kept.layout, *weights, *rows, self._scratch, self.total)
+        _backward_batch(backward, plan.kernels, (plan.kept.steps, plan.flow.steps, plan.turned.steps), plan.fresh)

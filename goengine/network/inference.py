@@ -1,24 +1,30 @@
 """From a position to a network's opinion of it: encode, run, and turn the outputs into probabilities and points."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from goengine.board.points import MAX_AREA, PASS, POINTS
-from goengine.board.position import LEGAL, Position
+from goengine.board.position import LEGAL, Position, fill_verdicts
 from goengine.board.rules import Ko, Scoring
-from goengine.features.encoder import MAX_INPUTS, encode, fill_grid, new_encoder
+from goengine.features.encoder import MAX_SCALARS, encode, fill_grid, new_encoder, set_profile
+from goengine.features.profiles import DEFAULT_PROFILE, parse_profile
 from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.memory import local_array, new_record
-from goengine.network.forward import cell, forward
+from goengine.network.forward import Team, forward, new_team
 from goengine.network.layers import Network
-from goengine.network.program import Program, new_memory
+from goengine.network.layout import cell, zero_floats
+from goengine.network.program import Program
+
+_MOST_OUTPUT = 1e12  # of the outputs' sizes, added up
 
 # From the view of the player to move. The arrays are by point.
 OPINION = np.dtype(
     [
         *((name, np.float64) for name in ("win", "loss", "no_result", "score", "deviation", "lead")),
+        ("has_overflowed", np.int64),  # If so, the rest is an even position with a uniform policy.
         ("policy", np.float32, POINTS),  # with PASS; 0 for a move that is not legal
         ("ownership", np.float32, POINTS),
     ],
@@ -30,13 +36,38 @@ class Runner(NamedTuple):
     """All that one thread needs to run a network on one size of board."""
 
     program: Program
-    memory: Array
+    team: Team
+    thread: int  # its row in the team
     encoder: Record
     opinion: Record
 
 
-def new_runner(network: Network, program: Program) -> Runner:
-    return Runner(program, new_memory(program), new_encoder(network.planes, network.scalars), new_record(OPINION))
+def _new_encoder(network: Network, area: int) -> Record:
+    encoder = new_encoder(network.planes, network.scalars)
+    if network.reads_profile:
+        set_profile(encoder, parse_profile(DEFAULT_PROFILE), area)
+    return encoder
+
+
+def new_runner(network: Network, program: Program, team: Team | None = None, thread: int = 0) -> Runner:
+    encoder = _new_encoder(network, int(program.layout.width * program.layout.height))
+    return Runner(program, team or new_team(program, 1), thread, encoder, new_record(OPINION))
+
+
+def encode_positions(network: Network, positions: Sequence[Position]) -> tuple[Array, Array]:
+    """Return the planes [position, y, x] and the scalars of positions on one size of board."""
+    width = int(positions[0].board.width)
+    height = int(positions[0].board.height)
+    encoder = _new_encoder(network, width * height)
+    planes = np.zeros((len(positions), height, width), np.int64)
+    scalars = np.zeros((len(positions), len(network.scalars)), np.float32)
+    grid = np.zeros(MAX_AREA, np.int64)
+    verdicts = np.zeros(POINTS, np.uint8)
+    fill_grid(width, height, 0, grid)
+    for index, position in enumerate(positions):
+        fill_verdicts(position, verdicts)
+        encode(position, verdicts, grid, encoder, planes[index].ravel(), scalars[index])
+    return planes, scalars
 
 
 @inline
@@ -45,10 +76,29 @@ def can_cycle(position: Position) -> bool:
     return position.ko_rule == Ko.SIMPLE.value or position.scoring == Scoring.TERRITORY.value
 
 
+@inline
+def _clear_overflow(layout: Record, memory: Array) -> bool:
+    """Set the outputs to zero, and return True, if one is absurd or not a number. A search would never end on those."""
+    total = abs(memory[layout.pass_at.offset])
+    for index in range(3):
+        total += abs(memory[layout.outcome_at.offset + index]) + abs(memory[layout.score_at.offset + index])
+    for y in range(layout.height):
+        for at in range(cell(layout, 0, y), cell(layout, layout.width, y)):
+            total += abs(memory[layout.policy_at.offset + at * layout.policy_at.stride])
+            total += abs(memory[layout.ownership_at.offset + at * layout.ownership_at.stride])
+    if total < _MOST_OUTPUT:
+        return False
+    zero_floats(memory, 0, layout.shared)
+    return True
+
+
 @kernel
 def read_outputs(runner: Runner, position: Position, verdicts: Array, grid: Array, temperature: float) -> None:
-    layout, memory, opinion = runner.program.layout, runner.memory, runner.opinion
+    layout = runner.program.layout
+    memory = runner.team.memories[runner.thread]
+    opinion = runner.opinion
     policy, area = opinion.policy, layout.width * layout.height
+    opinion.has_overflowed = _clear_overflow(layout, memory)
     policy[PASS] = memory[layout.pass_at.offset]
     highest = policy[PASS] if verdicts[PASS] == LEGAL else np.float32(-np.inf)
     for y in range(layout.height):
@@ -81,14 +131,15 @@ def read_outputs(runner: Runner, position: Position, verdicts: Array, grid: Arra
 
 
 @kernel
-def infer(runner: Runner, position: Position, verdicts: Array, symmetry: int, temperature: float) -> None:
+def infer(runner: Runner, position: Position, verdicts: Array, symmetry: int, temperature: float, parts: int) -> None:
     """Fill `runner.opinion`. `verdicts` comes from `fill_verdicts`, and the policy is a softmax at `temperature`.
 
-    Pass a record's field as `field[:]`: it has a type of its own, for which all of this would be compiled again.
+    Up to `parts` threads can share the work. Pass a record's field as `field[:]`: it has a type of its own, for
+    which all of this would be compiled again.
     """
-    grid, planes = local_array(MAX_AREA, np.int64), local_array(MAX_AREA, np.int64)
-    scalars = local_array(MAX_INPUTS, np.float32)
+    grid = local_array(MAX_AREA, np.int64)
+    scalars = local_array(MAX_SCALARS, np.float32)
     fill_grid(position.board.width, position.board.height, symmetry, grid)
-    encode(position, verdicts, grid, runner.encoder, planes, scalars)
-    forward(runner.program, planes, scalars, runner.memory)
+    encode(position, verdicts, grid, runner.encoder, runner.team.planes[runner.thread], scalars)
+    forward(runner.program, runner.team, runner.thread, scalars, parts)
     read_outputs(runner, position, verdicts, grid, temperature)

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from goengine.jit.kernel import Array
-from goengine.network.layers import OUTPUTS, Convolution, Layer, Network, inputs_of
+from goengine.network.layers import OUTPUTS, Network
+from goengine.network.operation import Layer
+from goengine.network.operations.convolution import Convolution
 
 POLICY_OUTPUTS = ("policy", "pass")
 VALUE_OUTPUTS = tuple(name for name in OUTPUTS if name not in POLICY_OUTPUTS)
@@ -26,10 +28,8 @@ def _selection(among: Sequence[str], wanted: Sequence[str]) -> Array:
 
 def _part(network: Network, outputs: Collection[str], planes: Sequence[str], scalars: Sequence[str]) -> Iterator[Layer]:
     """Yield the layers that some outputs need, under names of their own and reading the joint inputs."""
-    needed, prefix = set(outputs), "/".join(outputs)
-    for layer in reversed(network.layers):
-        if layer.name in needed:
-            needed.update(inputs_of(layer))
+    needed = network.needed_for(outputs)
+    prefix = "/".join(outputs)
 
     def renamed(name: str) -> str:
         return name if name == "planes" or name in outputs else f"{prefix}/{name}"
@@ -37,8 +37,7 @@ def _part(network: Network, outputs: Collection[str], planes: Sequence[str], sca
     yield Convolution(renamed("scalars"), "scalars", _selection(scalars, network.scalars)[None, None])
     for layer in network.layers:
         if layer.name in needed:
-            links = ("name", "source", "residual", "shift")
-            changes = {key: renamed(name) for key, name in vars(layer).items() if key in links and name}
+            changes = {key: renamed(name) for key in ("name", *layer.links) if (name := getattr(layer, key))}
             if isinstance(layer, Convolution) and layer.source == "planes":
                 layer = replace(layer, weights=_selection(planes, network.planes) @ layer.weights)
-            yield replace(layer, **changes)  # type: ignore[arg-type]
+            yield replace(layer, **changes)

@@ -1,18 +1,15 @@
 """The torch twin: the same layers as the CPU kernels run. It is their reference, and the model in training."""
 
-import math
 from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 import torch
-from torch.nn import functional
 
 from goengine.errors import GoError
 from goengine.jit.kernel import Array
-from goengine.network.layers import OUTPUTS, Activation, Backend, Convolution, Function, Network, arrays_of
+from goengine.network.layers import OUTPUTS, Backend, Network
 
-_FUNCTIONS = {Function.IDENTITY: lambda x: x, Function.RELU: functional.relu, Function.MISH: functional.mish}
 _MAX_ROWS = 256  # in one call of a back end
 
 
@@ -47,8 +44,7 @@ class Twin:
         self.network, self.device = network, device or torch.device("cpu")
         self.parameters = {
             layer.name: {
-                key: torch.tensor(array, device=self.device, requires_grad=True)
-                for key, array in arrays_of(layer).items()
+                key: torch.tensor(array, device=self.device, requires_grad=True) for key, array in layer.arrays.items()
             }
             for layer in network.layers
         }
@@ -70,25 +66,11 @@ class Twin:
     def __call__(self, planes: torch.Tensor, scalars: torch.Tensor) -> dict[str, torch.Tensor]:
         """Take int64 bits [batch, y, x] and floats [batch, scalar]. Return every tensor, with its channels last."""
         bits = torch.arange(len(self.network.planes), device=self.device)
-        tensors = {"planes": (planes[..., None] >> bits & 1).float(), "scalars": scalars}
-        factor = (math.sqrt(planes[0].numel()) - 14) / 10
+        return self.from_floats((planes[..., None] >> bits & 1).float(), scalars)
+
+    def from_floats(self, planes: torch.Tensor, scalars: torch.Tensor) -> dict[str, torch.Tensor]:
+        """The same, from planes that are floats [batch, y, x, plane]."""
+        tensors = {"planes": planes, "scalars": scalars}
         for layer in self.network.layers:
-            value, own = tensors[layer.source], self.parameters[layer.name]
-            if isinstance(layer, Convolution):
-                if (size := len(layer.weights)) == 1:
-                    value = value @ own["weights"][0, 0]
-                else:
-                    filters = own["weights"].permute(3, 2, 0, 1)
-                    value = functional.conv2d(value.permute(0, 3, 1, 2), filters, padding=size // 2).permute(0, 2, 3, 1)
-                value = value + tensors[layer.residual] if layer.residual else value
-            elif isinstance(layer, Activation):
-                value = value[..., layer.start : layer.start + layer.scale.size]
-                if layer.shift:
-                    value = value + (tensors[layer.shift][:, None, None] if value.dim() == 4 else tensors[layer.shift])
-                value = _FUNCTIONS[layer.function](value * own["scale"] + own["bias"])
-            else:
-                mean = value.mean((1, 2))
-                third = mean * (factor**2 - 0.1) if layer.quadratic else value.amax((1, 2))
-                value = torch.cat([mean, mean * factor, third], 1)
-            tensors[layer.name] = value
+            tensors[layer.name] = layer.in_torch(tensors, self.parameters[layer.name])
         return tensors

@@ -20,7 +20,7 @@ class _Reviewer:
 
     def __call__(self, job: tuple[int, Review]) -> tuple[int, Review]:
         self._engine = self._engine or self._new_engine()
-        self._engine.warm_up()
+        self._engine.warm_up(game=job[1].start.game)
         reviewer.run(job[1], self._engine, self._request)
         return job[0], job[1]
 

@@ -21,6 +21,7 @@ _LEAST_TEXT_WIDTH = 28
 def show_review(console: Console, review: Review) -> None:
     console.print(Text(wording.title(review), "bold"))
     console.print(Text(f"{review.source}: {wording.facts(review)}"))
+    console.print(Text(f"Reviewed with {review.evaluator}."))
     show_notes(console, review.notes)
     console.print()
     if len(review.moves) > 1:

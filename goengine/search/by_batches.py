@@ -11,14 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from goengine.board.points import MAX_AREA, POINTS, SYMMETRIES
-from goengine.board.position import Position, area_komi, fill_verdicts
+from goengine.board.position import Position, area_komi
 from goengine.features.encoder import encode, fill_grid
 from goengine.jit.kernel import Array, Record, kernel
-from goengine.jit.memory import clone_record
 from goengine.jit.random import random_below
-from goengine.network.forward import cell
 from goengine.network.inference import Runner, read_outputs
 from goengine.network.layers import OUTPUTS, Backend, Network
+from goengine.network.layout import cell
 from goengine.search.backup import recompute
 from goengine.search.by_network import NetworkEvaluator, read_opinion
 from goengine.search.cache import KEPT_MOVES, leaf_key, look_up, remember
@@ -79,7 +78,8 @@ def _gather(tree: Tree, owner: Record, runner: Runner, cache: Array, batch: Batc
 @kernel
 def _read_row(runner: Runner, position: Position, verdicts: Array, grid: Array, row: Array, temperature: float) -> None:
     """Put a row of outputs where the CPU kernels would have left them, and read them as theirs are read."""
-    layout, memory = runner.program.layout, runner.memory
+    layout = runner.program.layout
+    memory = runner.team.memories[runner.thread]
     area = layout.width * layout.height
     for index in range(area):
         at = cell(layout, index % layout.width, index // layout.width)
@@ -111,8 +111,8 @@ def _scatter(tree: Tree, owner: Record, runner: Runner, cache: Array, batch: Bat
 class BatchEvaluator(NetworkEvaluator):
     shape = Shape(KEPT_MOVES, leaves=MAX_BATCH)
 
-    def __init__(self, network: Network, cache_size: int, backend: Backend) -> None:
-        super().__init__(network, cache_size)
+    def __init__(self, network: Network, cache_size: int, threads: int, backend: Backend) -> None:
+        super().__init__(network, cache_size, threads, "float32")
         self._backend = backend
         self._batches: dict[int, Batch] = {}  # by thread
 
@@ -147,10 +147,8 @@ class BatchEvaluator(NetworkEvaluator):
             tree.header.stop = True  # The other threads would wait for these leaves for ever.
             raise
 
-    def opinion(self, position: Position, symmetry: int) -> tuple[Record, Array]:
-        runner, verdicts, batch = self._runner(position, 0), np.zeros(POINTS, np.uint8), self._new_batch(1)
-        fill_verdicts(position, verdicts)
+    def _infer(self, runner: Runner, position: Position, verdicts: Array, symmetry: int) -> None:
+        batch = self._new_batch(1)
         fill_grid(*self._size, symmetry, batch.grids[0])
         encode(position, verdicts, batch.grids[0], runner.encoder, batch.planes[0], batch.scalars[0])
         _read_row(runner, position, verdicts, batch.grids[0], self._evaluate(batch, 1)[0], 1.0)
-        return clone_record(runner.opinion), verdicts

@@ -81,7 +81,7 @@ def _claim_unseen(tree: Tree, worker: Record) -> bool:
 def _consult(tree: Tree, worker: Record, runner: Runner) -> None:
     find_moves(tree, worker)
     symmetry = random_below(worker.random, SYMMETRIES)
-    infer(runner, worker.position, worker.verdicts[:], symmetry, tree.header.settings.policy_temperature)
+    infer(runner, worker.position, worker.verdicts[:], symmetry, tree.header.settings.policy_temperature, 1)
     node, values = tree.nodes[worker.path[worker.depth]], worker.evaluation.values
     for index in range(node.first_edge, node.first_edge + node.edge_count):
         tree.edges[index].prior = runner.opinion.policy[tree.edges[index].move]
@@ -107,8 +107,8 @@ def _loop(tree: Tree, worker: Record, simulator: Simulator, runner: Runner) -> N
 class MixtureEvaluator(NetworkEvaluator):
     shape = Shape(40, has_sources=True)
 
-    def __init__(self, network: Network, policies: Policies) -> None:
-        super().__init__(network, 0)
+    def __init__(self, network: Network, policies: Policies, threads: int, precision: str) -> None:
+        super().__init__(network, 0, threads, precision)
         self._policies, self._replies = policies, new_replies()
 
     def prepare(self, position: Position) -> float:

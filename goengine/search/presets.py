@@ -56,25 +56,30 @@ def new_search(
     size: int,
     seed: int | None,
     device: str = "cpu",
+    precision: str = "float32",
 ) -> Search:
     """Return the search that uses these weights. Its tree and cache take `size` bytes."""
     evaluator: Evaluator
     if network and not policies:
         cache_size = int(size * _CACHE_SHARE)
-        evaluator, size = _network_evaluator(network, cache_size, device), size - cache_size
+        evaluator, size = _network_evaluator(network, cache_size, threads, device, precision), size - cache_size
     elif device != "cpu":
         raise GoError(f"only preset zero can use the device {device}")
     elif policies:
-        evaluator = MixtureEvaluator(network, policies) if network else RolloutEvaluator(policies)
+        evaluator = MixtureEvaluator(network, policies, threads, precision) if network else RolloutEvaluator(policies)
     else:
         evaluator = PlayoutEvaluator()
     return Search(evaluator, settings, threads, size, seed)
 
 
-def _network_evaluator(network: Network, cache_size: int, device: str) -> NetworkEvaluator:
+def _network_evaluator(
+    network: Network, cache_size: int, threads: int, device: str, precision: str
+) -> NetworkEvaluator:
     if device == "cpu":
-        return NetworkEvaluator(network, cache_size)
+        return NetworkEvaluator(network, cache_size, threads, precision)
+    if precision not in ("auto", "float32"):
+        raise GoError(f"the device {device} computes in float32, not in {precision}")
     need_extra("train", f"the device {device}")
     from goengine.network.twin import on_device
 
-    return BatchEvaluator(network, cache_size, on_device(network, device))
+    return BatchEvaluator(network, cache_size, threads, on_device(network, device))

@@ -23,6 +23,7 @@ from goengine.search.tree import MAX_DEPTH, WORKER, new_tree
 
 _POLL_SECONDS = 0.01
 _BRIEF_SECONDS = 0.1  # A search that is surely shorter than this may ignore Ctrl-C until it ends.
+_SHARED_SECONDS = 0.003  # An evaluation that takes longer is worth starting threads for.
 _CENTRE_SHARE = 0.8  # The dynamic score term is centred a little nearer to zero than the expected score.
 
 
@@ -92,13 +93,16 @@ class Search:
         changed = self._set_root(game, colour, tuple(avoid), limits.details)
         loops = [self.evaluator.loop(self.tree, worker, index) for index, worker in enumerate(self._workers)]
 
-        # One visit on this thread: the others would only wait for the root's edges, and the centre needs its score.
+        # One visit first, as the centre needs the root's score. The other threads can only help to evaluate it.
         header.stop, header.started, header.visit_limit = False, root["visits"], root["visits"] + 1
         header.full, self._kept = False, int(root["visits"])
         while header.started < header.visit_limit:
             self._make_room_if_full()
             began = time.monotonic()
-            loops[0]()
+            with ThreadPoolExecutor(len(loops)) as pool:
+                for loop in loops[1:] if self.evaluation_seconds > _SHARED_SECONDS else ():
+                    pool.submit(loop)
+                loops[0]()
             self._visit_seconds = max(time.monotonic() - began, self.evaluation_seconds)
         if changed:
             header.score_centre = _CENTRE_SHARE * root["mean"]["score"]

@@ -10,15 +10,16 @@ import numpy as np
 from goengine.jobs.parcels import Parcel
 from goengine.network.archive import save_network
 from goengine.network.catalogue import find_network
-from goengine.network.layers import OUTPUTS, Convolution, Network
+from goengine.network.layers import OUTPUTS, Network
 from goengine.network.loading import load_network
+from goengine.network.operations.convolution import Convolution
 from goengine.network.twin import find_device, on_device
 from goengine.training.from_records import RecordsTrainer
 from goengine.training.games import Games, Order
 from goengine.training.labelling import label_order
 from goengine.training.recipe import RecordsRecipe
 from goengine.training.samples import Samples, rows
-from goengine.training.teacher import encode_examples, label, on_kernels, with_hints
+from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
 
 _CALIBRATION = 200  # positions from which the hints are chosen
 
@@ -49,7 +50,7 @@ class Distillation(RecordsTrainer):
             samples = encode_examples(self._held_out_examples(), self._initial, self._teacher)
             teacher = with_hints(self._teacher, rows(samples, slice(_CALIBRATION)))
             save_network(teacher, path)
-            return label(samples, teacher, on_kernels(teacher, self._games.main_size))
+            return label(samples, teacher, on_cpu(teacher, self._games.main_size))
 
         self._validation, self._teacher = self._held_out(labelled), load_network(path)
         shape = 1, 1, self._initial.shapes["trunk"].channels, self._teacher.shapes["hint"].channels

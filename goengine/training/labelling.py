@@ -11,7 +11,7 @@ from goengine.training.examples import move_samples
 from goengine.training.games import Order
 from goengine.training.positions import Explorer, played_examples
 from goengine.training.samples import Samples
-from goengine.training.teacher import encode_examples, label, on_kernels
+from goengine.training.teacher import encode_examples, label, on_cpu
 
 
 def label_order(order: Order, student: Parcel[Network], teacher: Parcel[Network], here: bool) -> tuple[int, Samples]:
@@ -21,7 +21,7 @@ def label_order(order: Order, student: Parcel[Network], teacher: Parcel[Network]
         examples = list(islice(explorer.examples(order.texts), order.count))
         samples = encode_examples(examples, student.content, teacher.content)
         if here:
-            samples = label(samples, teacher.content, on_kernels(teacher.content, order.size))
+            samples = label(samples, teacher.content, on_cpu(teacher.content, order.size))
         return order.number, samples
 
 

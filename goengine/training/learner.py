@@ -10,7 +10,8 @@ import torch
 
 from goengine.jit.kernel import Array
 from goengine.network.gradients import Plan, Tape, has_backward_kernels
-from goengine.network.layers import OUTPUTS, Layer
+from goengine.network.layers import OUTPUTS
+from goengine.network.operation import Layer
 from goengine.network.twin import Twin
 from goengine.training.losses import LOSSES, MEASURES, Lesson
 from goengine.training.optimiser import Muon, Optimiser

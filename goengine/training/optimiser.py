@@ -9,7 +9,7 @@ from typing import ClassVar
 import torch
 
 from goengine.jit.kernel import Array
-from goengine.network.layers import Convolution
+from goengine.network.operations.convolution import Convolution
 from goengine.network.twin import Twin
 
 _MUON_RATE, _MUON_MOMENTUM, _MUON_DECAY = 0.008, 0.95, 0.02

@@ -61,7 +61,7 @@ def _play(position: Position, black: Runner, white: Runner, temperature: float, 
         runner, turn = black if position.to_move == BLACK else white, turns[index]
         fill_verdicts(position, verdicts)
         turn.symmetry = random_below(random, SYMMETRIES)
-        infer(runner, position, verdicts, turn.symmetry, temperature)
+        infer(runner, position, verdicts, turn.symmetry, temperature, 1)
         left = random_fraction(random)
         for point in range(POINTS):
             chance = runner.opinion.policy[point] if verdicts[point] == LEGAL else 0

@@ -112,7 +112,7 @@ class Explorer:
         return RULE_SETS[self._random.choice(list(_RULES), p=weights / weights.sum())]
 
     def _opinion(self, example: Example, temperature: float = 1.0) -> Record:
-        infer(self._runner, example.position, example.verdicts, int(self._random.integers(SYMMETRIES)), temperature)
+        infer(self._runner, example.position, example.verdicts, int(self._random.integers(SYMMETRIES)), temperature, 1)
         return self._runner.opinion
 
     def _move(self, game: Game) -> Example:

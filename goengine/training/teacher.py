@@ -9,10 +9,12 @@ from goengine.board.points import SYMMETRIES
 from goengine.board.position import LEGAL
 from goengine.errors import GoError
 from goengine.jit.kernel import Array
-from goengine.network.forward import forward
+from goengine.network.forward import on_kernels
 from goengine.network.inference import can_cycle
-from goengine.network.layers import OUTPUTS, Activation, Backend, Convolution, Function, Network
-from goengine.network.program import build_program, new_memory, tensor_view
+from goengine.network.layers import OUTPUTS, Backend, Network
+from goengine.network.operations.activation import Activation, Function
+from goengine.network.operations.convolution import Convolution
+from goengine.network.program import build_program
 from goengine.training.examples import Example, grid_of, inputs
 from goengine.training.samples import HINT_SCALE, Samples, board_size, rows, sample_count, turned
 
@@ -29,20 +31,8 @@ def encode_examples(examples: Sequence[Example], student: Network, teacher: Netw
     return samples
 
 
-def on_kernels(network: Network, size: int, names: Sequence[str] = (*OUTPUTS, "hint")) -> Backend:
-    program = build_program(network, size, size, keep=names)
-    memory = new_memory(program)
-    views = {name: tensor_view(network, program, memory, name) for name in names}
-
-    def run(planes: Array, scalars: Array) -> dict[str, Array]:
-        outputs = {name: np.empty((len(planes), *view.shape), np.float32) for name, view in views.items()}
-        for index in range(len(planes)):
-            forward(program, np.ascontiguousarray(planes[index]).ravel(), scalars[index], memory)
-            for name, view in views.items():
-                outputs[name][index] = view
-        return outputs
-
-    return run
+def on_cpu(network: Network, size: int, names: Sequence[str] = (*OUTPUTS, "hint")) -> Backend:
+    return on_kernels(network, build_program(network, size, size, keep=names), names)
 
 
 def _softmax(logits: Array) -> Array:
@@ -77,7 +67,7 @@ def with_hints(teacher: Network, samples: Samples) -> Network:
     """
     if "trunk" not in teacher.shapes:
         raise GoError("the teacher has no layer named 'trunk'")
-    run, channels = on_kernels(teacher, board_size(samples), ["trunk"]), teacher.shapes["trunk"].channels
+    run, channels = on_cpu(teacher, board_size(samples), ["trunk"]), teacher.shapes["trunk"].channels
     seen = {"planes": samples["teacher_planes"], "scalars": samples["teacher_scalars"]}
 
     def trunks(symmetries: Sequence[int]) -> Iterator[Array]:

@@ -26,6 +26,7 @@ def engine(monkeypatch, tmp_path):
     """Work in a folder that holds game.sgf, with a scripted engine."""
     scripted = ScriptedEngine()
     monkeypatch.setattr(SearchOptions, "new_engine", lambda self, **overrides: scripted)
+    monkeypatch.setenv("GOENGINE_NETWORK", "builtin")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "game.sgf").write_text(GAME)
     return scripted

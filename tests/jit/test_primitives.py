@@ -6,8 +6,9 @@ import pytest
 from goengine.jit.atomics import atomic_add, compare_and_set, release
 from goengine.jit.kernel import kernel
 from goengine.jit.memory import aligned_zeros, local_array, new_record
+from goengine.jit.processor import LANES
 from goengine.jit.random import new_random, random_below
-from goengine.jit.vectors import LANES, exp, load, store
+from goengine.jit.vectors import exp2, lane_maximum, lane_minimum, lane_sum, load, rough_exp2, store, transpose
 
 
 def test_atomics_lose_no_update_between_threads():
@@ -43,20 +44,33 @@ def test_a_local_array_is_zeroed_each_time_that_it_is_made():
     assert total() == 6
 
 
-def test_the_vector_exponential():
+@pytest.mark.parametrize(("power", "error"), [(exp2, 5e-7), (rough_exp2, 2e-4)])
+def test_the_vector_powers_of_two(power, error):
     @kernel
     def apply(values):
         for at in range(0, len(values), LANES):
-            store(values, at, exp(load(values, at)))
+            store(values, at, power(load(values, at)))
 
     values = aligned_zeros(1024)
-    values[:] = np.linspace(-60, 60, 1024)
-    expected = np.exp(values.clip(-40, 40).astype(float))
+    values[:] = [*np.linspace(-100, 100, 1000), *range(-12, 12)]
+    expected = np.exp2(values.astype(float))
 
     apply(values)
 
     assert values.ctypes.data % 64 == 0
-    np.testing.assert_allclose(values, expected, rtol=1e-5)
+    np.testing.assert_allclose(values, expected, rtol=error)
+
+
+def test_reducing_and_transposing_vectors():
+    @kernel
+    def apply(values):
+        transpose(values, 0, LANES, LANES * LANES, LANES)
+        return lane_sum(load(values, 0)), lane_minimum(load(values, 0)), lane_maximum(load(values, 0))
+
+    squares = np.random.default_rng(0).integers(-99, 99, (2, LANES, LANES)).astype(np.float32)
+
+    assert apply(squares.ravel()) == (squares[0, 0].sum(), squares[0, 0].min(), squares[0, 0].max())
+    assert (squares[1] == squares[0].T).all()
 
 
 def test_random_numbers_repeat_by_seed_and_are_even():

@@ -2,19 +2,31 @@
 
 import numpy as np
 
-from goengine.network.layers import Activation, Convolution, Function
+from goengine.network.operations.activation import Function
 
 
 class KataGoWriter:
-    """Its `content` has an ordinary block, a pooling block, and a nested bottleneck around both kinds."""
+    """Its `content` has an ordinary block, a pooling block, and a nested bottleneck around both kinds.
 
-    def __init__(self, version, binary=True, activation="MISH"):
-        self.version, self.binary, self.activation = version, binary, activation
+    `attention` replaces those two by a transformer's two blocks. It is (heads, key heads, key width, value width,
+    rotary, learned). `last_norm` is "batch", or the RMS norm of each "point" or of the "board".
+    """
+
+    def __init__(self, version, binary=True, activation="MISH", attention=None, last_norm="batch", flags=(0, 0)):
+        """`flags` ask for a human-style profile, and for life as if suicide were legal."""
+        self.version, self.binary, self.activation, self.attention = version, binary, activation, attention
         self.random, self.parts = np.random.default_rng(version), []
         self.words("small-test-model", version, 22, 19, *[20.0, 21.0, 22.0, 23.0, 40.0, 0.25, 30.0] * (version >= 13))
-        self.words(*[0] * 8 * (version >= 15), "trunk", 3, 24, 20, 12, 8, 8, *[0] * 6 * (version >= 15))
+        self.words(*[*flags, *[0] * 6] * (version >= 15), "trunk", 3, 24, 20, 12, 8, 8)
+        self.words(*[int(last_norm != "batch"), *[0] * 5] * (version >= 15))
         self.convolution(5, 22, 24)
         self.matrix(19, 24)
+        if flags[0]:
+            self.words("profile", 192)
+            for depth, width in ((192, 18), (18, 14)):
+                self.matrix(depth, width, bias=True)
+                self.function()
+            self.matrix(14, 24)
         self.blocks(24)
         self.words("nested_bottleneck_block", "name", 2)
         self.norm(24)
@@ -22,7 +34,13 @@ class KataGoWriter:
         self.blocks(10)
         self.norm(10)
         self.convolution(1, 10, 24)
-        self.norm(24)
+        if last_norm == "batch":
+            self.norm(24)
+        else:
+            self.words("name", 24, 1e-6, int(last_norm == "board"), 0)
+            self.array(self.random.uniform(0.5, 1.5, 24))
+            self.array(self.random.uniform(-0.3, 0.3, 24))
+            self.function()
         self.heads()
         self.content = b"\n".join(self.parts) + b"\n"
 
@@ -61,7 +79,31 @@ class KataGoWriter:
         self.matrix(24, 12)
         self.norm(12)
 
+    def rms_norm(self, channels):
+        self.words("name", channels, 1e-5)
+        self.array(self.random.uniform(0.5, 2, channels))
+
+    def transformer(self, channels):
+        heads, key_heads, width, value_width, is_rotary, is_learned = self.attention
+        self.words("transformer_attention_block", "name", *self.attention)
+        self.rms_norm(channels)
+        for columns in (heads * width, key_heads * width, key_heads * value_width):
+            self.matrix(channels, columns)
+        self.matrix(heads * value_width, channels)
+        if is_learned:
+            self.words("name", key_heads, width // 2, 2)
+            self.array(self.random.normal(0, 0.5, key_heads * width))
+        elif is_rotary:
+            self.words("name", 100.0)
+        self.words("transformer_ffn_block", "name", channels, 41, 1)
+        self.rms_norm(channels)
+        for shape in ((channels, 41), (channels, 41), (41, channels)):
+            self.matrix(*shape)
+
     def blocks(self, channels):
+        if self.attention:
+            self.transformer(channels)
+            return
         self.words("ordinary_block", "name")
         for depth, width in ((channels, 20), (20, channels)):
             self.norm(depth)
@@ -73,14 +115,14 @@ class KataGoWriter:
 
     def heads(self):
         policies = 4 if self.version == 16 else 2 if self.version >= 12 else 1
-        self.words("policy")
+        self.words("policy", *[policies, 0, 0, 0] * (self.version >= 17))
         self.pooled_pair(1, 24)
         self.convolution(1, 12, policies)
         if self.version >= 15:
             self.matrix(24, 12, bias=True)
             self.function()
         self.matrix(12 if self.version >= 15 else 24, policies)
-        self.words("value")
+        self.words("value", *[0, 0, 0] * (self.version >= 17))
         self.convolution(1, 24, 9)
         self.norm(9)
         self.matrix(27, 14, bias=True)
@@ -90,36 +132,85 @@ class KataGoWriter:
         self.convolution(1, 9, 1)
 
 
+TRANSFORMERS = {
+    "learned": KataGoWriter(17, activation="SILU", attention=(4, 2, 36, 10, 1, 1), last_norm="board"),
+    "fixed": KataGoWriter(15, attention=(3, 3, 10, 40, 1, 0), last_norm="point"),
+    "unturned": KataGoWriter(17, binary=False, activation="RELU", attention=(2, 1, 7, 16, 0, 0), flags=(0, 1)),
+}
+HUMAN = KataGoWriter(15, flags=(1, 0))
+
+
 def random_inputs(network, width, height):
     random = np.random.default_rng(width)
     bits = random.random((height, width, len(network.planes))) < 0.2
     return (bits << np.arange(len(network.planes))).sum(2), random.normal(0, 1, len(network.scalars)).astype(np.float32)
 
 
+def sigmoid(x):
+    return 1 / (1 + np.exp(-x))
+
+
+def rms_norm(x, epsilon, axis=-1):
+    return x / np.sqrt(np.mean(x**2, axis, keepdims=True) + epsilon)
+
+
+FUNCTIONS = {
+    Function.IDENTITY: lambda x: x,
+    Function.RELU: lambda x: np.maximum(x, 0),
+    Function.MISH: lambda x: x * np.tanh(np.logaddexp(x, 0)),
+    Function.SILU: lambda x: x * sigmoid(x),
+}
+
+
+def convolution(layer, value, tensors):
+    size = len(layer.weights)
+    if size == 1:
+        return value @ layer.weights[0, 0] + tensors.get(layer.residual, 0)
+    height, width, _ = value.shape
+    wide = np.pad(value, [(size // 2,) * 2] * 2 + [(0, 0)])
+    taps = (wide[y : y + height, x : x + width] @ layer.weights[y, x] for y, x in np.ndindex(size, size))
+    return sum(taps) + tensors.get(layer.residual, 0)
+
+
+def activation(layer, value, tensors):
+    value = value[..., layer.start :][..., : layer.scale.size] + tensors.get(layer.shift, 0)
+    return FUNCTIONS[layer.function](value * layer.scale + layer.bias)
+
+
+def pooling(layer, value, tensors):
+    mean, factor = value.mean((0, 1)), (value[..., 0].size ** 0.5 - 14) / 10
+    return np.concatenate([mean, mean * factor, mean * (factor**2 - 0.1) if layer.quadratic else value.max((0, 1))])
+
+
+def normalisation(layer, value, tensors):
+    return rms_norm(value, layer.epsilon, None if layer.whole_board else -1)
+
+
+def feed_forward(layer, value, tensors):
+    x = rms_norm(value, layer.epsilon)
+    return value + (FUNCTIONS[Function.SILU](x @ layer.hidden) * (x @ layer.gate)) @ layer.output
+
+
+def attention(layer, value, tensors):
+    x = rms_norm(value, layer.epsilon).reshape(-1, value.shape[2])
+    points = np.array([(x, y) for y, x in np.ndindex(value.shape[:2])])
+    heads, key_heads = len(layer.output), len(layer.frequencies)
+    for head in range(heads):
+        key_head = head * key_heads // heads
+        turn = np.exp(1j * points @ layer.frequencies[key_head].T)
+        query, key = ((x @ weights).view(complex) * turn for weights in (layer.query[:, head], layer.key[:, key_head]))
+        weights = np.exp((query @ key.conj().T).real / layer.query.shape[2] ** 0.5)
+        mixed = weights / weights.sum(1, keepdims=True) @ (x @ layer.value[:, key_head])
+        value = value + (mixed @ layer.output[head]).reshape(value.shape)
+    return value
+
+
+DIRECT = {each.__name__: each for each in (convolution, activation, pooling, normalisation, feed_forward, attention)}
+
+
 def direct_forward(network, planes, scalars):
     tensors = {"planes": (planes[..., None] >> np.arange(len(network.planes)) & 1) * 1.0, "scalars": scalars * 1.0}
-    (height, width), factor = planes.shape, (planes.size**0.5 - 14) / 10
     for layer in network.layers:
-        value = tensors[layer.source].astype(np.float64)
-        if isinstance(layer, Convolution):
-            size = len(layer.weights)
-            if size == 1:
-                value = value @ layer.weights[0, 0]
-            else:
-                wide = np.pad(value, [(size // 2,) * 2] * 2 + [(0, 0)])
-                value = sum(
-                    wide[y : y + height, x : x + width] @ layer.weights[y, x] for y, x in np.ndindex(size, size)
-                )
-            value = value + tensors.get(layer.residual, 0)
-        elif isinstance(layer, Activation):
-            value = (value[..., layer.start :][..., : layer.scale.size] + tensors.get(layer.shift, 0)) * layer.scale
-            value = value + layer.bias
-            if layer.function != Function.IDENTITY:
-                value = value * ((value > 0) if layer.function == Function.RELU else np.tanh(np.logaddexp(value, 0)))
-        else:
-            mean = value.mean((0, 1))
-            value = np.concatenate(
-                [mean, mean * factor, mean * (factor**2 - 0.1) if layer.quadratic else value.max((0, 1))]
-            )
-        tensors[layer.name] = value
+        operation = DIRECT[type(layer).__module__.rpartition(".")[2]]
+        tensors[layer.name] = operation(layer, tensors[layer.source].astype(np.float64), tensors)
     return tensors

@@ -13,17 +13,15 @@ from goengine.network import loading
 from goengine.network.archive import save_network
 from goengine.network.design import Design, new_network
 from goengine.network.katago import parse_katago
-from goengine.network.layers import arrays_of
 from goengine.network.loading import load_network
-from tests.network.models import KataGoWriter
+from tests.network.models import HUMAN, TRANSFORMERS, KataGoWriter
 
 KATAGO = KataGoWriter(15).content
+TRANSFORMER = TRANSFORMERS["learned"].content
 
 
 def contents(network):
-    layers = [
-        vars(layer) | {key: array.tolist() for key, array in arrays_of(layer).items()} for layer in network.layers
-    ]
+    layers = [vars(layer) | {key: array.tolist() for key, array in layer.arrays.items()} for layer in network.layers]
     return network.name, network.planes, network.scalars, network.score_scales, layers
 
 
@@ -42,7 +40,7 @@ def archive(tmp_path, change=lambda description, arrays: None):
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("version", range(8, 17))
+@pytest.mark.parametrize("version", range(8, 18))
 def test_text_and_binary_files_hold_the_same_network(tmp_path, version):
     text, binary = (load(tmp_path, gzip.compress(KataGoWriter(version, form).content, 1)) for form in (False, True))
 
@@ -50,7 +48,9 @@ def test_text_and_binary_files_hold_the_same_network(tmp_path, version):
     assert text.score_scales == ((21, 22, 23) if version >= 13 else (20, 20, 20))
 
 
-@pytest.mark.parametrize("network", [new_network(Design(2, 16)), parse_katago(KATAGO)])
+@pytest.mark.parametrize(
+    "network", [new_network(Design(2, 16)), *map(parse_katago, (KATAGO, TRANSFORMER, HUMAN.content))]
+)
 def test_our_format_keeps_everything(tmp_path, network):
     save_network(replace(network, notes={"teacher": "b10"}), tmp_path / "saved.npz")
 
@@ -69,11 +69,14 @@ def test_our_format_keeps_everything(tmp_path, network):
         (gzip.compress(KATAGO[:-20]), "cut short"),
         (KataGoWriter(8, binary=False).content[:9000], "cut short"),
         (b"PK\x03\x04 and no more", "cut short"),
-        (KataGoWriter(17).content, "version 17 is not supported"),
-        (KataGoWriter(7).content, "version 7 is not supported"),
-        (KataGoWriter(15, activation="SILU").content, "'SILU' is not supported"),
+        (KataGoWriter(18).content, "too new for this goengine"),
+        (KataGoWriter(7).content, "too old for this goengine"),
+        (KataGoWriter(15, activation="GELU").content, "'GELU' is not supported"),
         (KATAGO.replace(b"ordinary_block", b"transformer_block"), "'transformer_block' are not supported"),
-        (KATAGO.replace(b"30.0\n0\n", b"30.0\n1\n"), "human-style"),
+        (KATAGO.replace(b"30.0\n0\n", b"30.0\n2\n"), "newer than KataGo 1.17"),
+        (TRANSFORMER.replace(b"24\n41\n1\n", b"24\n41\n0\n"), "without SwiGLU"),
+        (TRANSFORMER.replace(b"name\n4\n2\n36\n", b"name\n4\n2\n34\n"), "do not fit together"),
+        (KataGoWriter(17, attention=(3, 2, 8, 8, 1, 0)).content, "does not fit"),
         (KATAGO.replace(b"name\n19\n24\n", b"name\n24\n19\n"), "does not fit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -88,6 +91,8 @@ def test_a_bad_file_gets_one_line(tmp_path, content, cause):
     [
         (lambda description, _: description.update(version=2), "needs a newer goengine"),
         (lambda description, _: description["planes"].__setitem__(0, "aji"), "wants the input 'aji'"),
+        (lambda description, _: description["layers"][0].update(kind="capsule"), "'capsule' need a newer goengine"),
+        (lambda description, _: description["layers"][2].update(function="gelu"), "damaged"),
         (lambda description, _: description["layers"].pop(), "no proper score output"),
         (lambda description, _: description["layers"][2].update(start=-1), "does not fit"),
         (lambda description, _: description.update(layers=7), "damaged"),
@@ -99,6 +104,13 @@ def test_a_bad_file_gets_one_line(tmp_path, content, cause):
 def test_a_bad_archive_gets_one_line_and_is_never_unpickled(tmp_path, change, cause):
     with pytest.raises(GoError, match=cause):
         load(tmp_path, archive(tmp_path, change))
+
+
+def test_denormal_weights_become_zero(tmp_path):
+    def change(_, arrays):
+        arrays["0.weights"].flat[:3] = 1e-40, -1e-25, 1e-6
+
+    assert load(tmp_path, archive(tmp_path, change)).layers[0].weights.flat[:3].tolist() == [0, 0, np.float32(1e-6)]
 
 
 def test_files_over_the_limit_and_folders_are_refused(tmp_path, monkeypatch):
@@ -113,7 +125,7 @@ def test_files_over_the_limit_and_folders_are_refused(tmp_path, monkeypatch):
 
 def test_damage_anywhere_raises_nothing_but_our_error(tmp_path):
     rng, refused = random.Random(0), 0
-    for original in (KATAGO, archive(tmp_path)):
+    for original in (KATAGO, TRANSFORMER, archive(tmp_path)):
         spots = [at for at in range(len(original) - 8) if original[at : at + 8].isascii()]
         for _ in range(200):
             content, refused = bytearray(original), refused + 1

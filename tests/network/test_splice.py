@@ -21,7 +21,8 @@ def test_the_policy_is_one_networks_and_the_values_are_the_others(files, names):
     policy, value = (files[name] for name in names)
 
     both, first, second = (
-        it.evaluate(game) for it in (Engine(policy, value_network=value), Engine(policy), Engine(value))
+        Engine(network, value_network=other, precision="float32").evaluate(game)
+        for network, other in ((policy, value), (policy, None), (value, None))
     )
 
     assert both.policy == pytest.approx(first.policy, abs=1e-4)

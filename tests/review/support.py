@@ -28,7 +28,7 @@ class ScriptedEngine:
     def __init__(self, leads=LEADS, noise=None, interrupt_at=None):
         self.leads, self.noise, self.interrupt_at, self.calls = leads, dict(noise or {}), interrupt_at, []
 
-    def warm_up(self):
+    def warm_up(self, game=None):
         """There is nothing to compile."""
 
     def analyze(self, game, colour, *, visits, seconds):

@@ -20,7 +20,7 @@ from goengine.training.distill import Distillation, DistillRecipe
 from goengine.training.games import Games
 from goengine.training.positions import Explorer, plain_examples
 from goengine.training.samples import turned
-from goengine.training.teacher import encode_examples, label, on_kernels, with_hints
+from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
 from goengine.training.window import Window
 from tests.support import random_game
 from tests.training.support import TEACHER, train_until
@@ -95,7 +95,7 @@ def test_labels_are_what_the_engine_gets_from_the_teacher_on_either_back_end(inp
     samples = encode_examples(examples, TEACHER, TEACHER)
     teacher = with_hints(TEACHER, samples)
 
-    for backend in (on_kernels(teacher, 5), on_device(teacher, "cpu", (*OUTPUTS, "hint"))):
+    for backend in (on_cpu(teacher, 5), on_device(teacher, "cpu", (*OUTPUTS, "hint"))):
         labels = {name: array[-1] for name, array in label(samples, teacher, backend).items()}
         policy = [expected.policy.get(vertex, -1) for vertex in game.vertices()]
         assert labels["policy"].ravel().tolist() == pytest.approx(policy, abs=1e-3)

@@ -6,13 +6,13 @@ import pytest
 import torch
 
 from goengine.network.design import Design, new_network
-from goengine.network.layers import Convolution
+from goengine.network.operations.convolution import Convolution
 from goengine.network.twin import Twin
 from goengine.training.distill import Distillation
 from goengine.training.learner import Learner
 from goengine.training.optimiser import orthogonalised
 from goengine.training.positions import Explorer
-from goengine.training.teacher import encode_examples, label, on_kernels, with_hints
+from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
 
 LOSSES = Distillation.losses
 
@@ -25,7 +25,7 @@ def lesson(design, size, count):
     teacher = with_hints(teacher, samples)
     hint = np.random.default_rng(0).normal(0, 0.1, (1, 1, design.channels, 16)).astype(np.float32)
     student = replace(student, layers=(*student.layers, Convolution("hint", "trunk", hint)))
-    return student, label(samples, teacher, on_kernels(teacher, size))
+    return student, label(samples, teacher, on_cpu(teacher, size))
 
 
 @pytest.mark.parametrize(("size", "channels", "count"), [(7, 16, 5), (9, 20, 6), (19, 32, 19)])

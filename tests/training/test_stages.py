@@ -18,7 +18,7 @@ from goengine.training.optimiser import PlainDescent
 from goengine.training.policy_games import Table, Terms, rewarded_games, trial_games, valued_positions
 from goengine.training.recipe import RecordsRecipe
 from goengine.training.supervised import Supervision
-from goengine.training.teacher import on_kernels
+from goengine.training.teacher import on_cpu
 from goengine.training.value import ValueRecipe, ValueTraining
 from tests.support import game_from_diagram, random_game
 from tests.training.support import TEACHER, train_until
@@ -88,7 +88,7 @@ def test_a_move_is_learned_under_the_symmetry_that_chose_it(monkeypatch):
     monkeypatch.setattr(policy_games, "_HESITANT", 2)
     samples = rewarded_games(Terms(5, 7, ROLLOUTS), WEAK, WEAK, 3, [0])
 
-    outputs = on_kernels(TEACHER, 5, ["policy"])(samples["planes"], samples["scalars"])
+    outputs = on_cpu(TEACHER, 5, ["policy"])(samples["planes"], samples["scalars"])
 
     on_board, logits = samples["pass"] == 0, np.where(samples["policy"] >= 0, outputs["policy"][..., 0], -np.inf)
     is_first_choice = logits.reshape(-1, 25).argmax(1) == samples["played"].reshape(-1, 25).argmax(1)

@@ -1,4 +1,4 @@
-"""Winograd's 3x3 convolution, which needs a quarter of the multiplications of the direct one.
+"""The transforms of Winograd's 3x3 convolution, which needs a quarter of the multiplications of the direct one.
 
 The board is cut into square tiles. With g the filter and d a tile with its margin, the tile's output is
 
