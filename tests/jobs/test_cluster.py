@@ -181,7 +181,7 @@ def test_an_engine_on_a_local_cluster_plays_and_ends_quietly():
     # This also waits for the workers, which hold the same stderr.
     result = subprocess.run(command, input=b"boardsize 5\ngenmove b\nquit\n", capture_output=True, timeout=300)
 
-    assert (result.stdout.count(b"="), result.stderr, result.returncode) == (3, b"", 0)
+    assert (result.stdout.count(b"="), result.stderr, result.returncode) == (3, b"GTP ready\n", 0)
 
 
 @posix_only

@@ -31,6 +31,8 @@ USES = [
     *("kata-get-param maxTime", "kata-set-param maxTime 1", "kata-set-param maxVisits 9", "kata-set-param puct 2"),
     *("goengine-param lagBuffer 1", "goengine-param liveGraphics 1", "lz-setoption name Pondering value true"),
     *("lz-setoption name Resign Percentage value 5", "lz-setoption name Maximum Memory Use (MiB) value 8"),
+    *("boardsize 5:4", "kata-set-rule ko SIMPLE", 'kata-set-params {"puct":2}', "goengine-player_param threads 1"),
+    *("kata-search C", "kata-search_analyze_cancellable C movesOwnership true", "kata-set-param advantage 2"),
     *(f"goengine-draw {what}" for what in ("policy", "ownership", "variation", "candidates", "ladders", "ladder V")),
 ]
 
@@ -59,7 +61,8 @@ def test_any_bytes_parse_to_words_without_spaces_or_to_nothing():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_any_line_gets_one_well_formed_response(gtp, seed):
+def test_any_line_gets_one_well_formed_response(gtp, seed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # printsgf takes any words for a file's name.
     rng = random.Random(seed)
     names = [name.encode() for name in gtp.ok("boardsize 5 / list_commands").split() if name != "quit"]
 

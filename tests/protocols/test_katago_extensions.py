@@ -43,6 +43,8 @@ def test_printsgf_writes_what_loadsgf_reads(gtp, tmp_path):
 
     assert gtp.ok("printsgf") == gtp.ok("printsgf -") == path.read_text().strip()
     assert gtp.send(f"printsgf {tmp_path}/absent/x.sgf").startswith("? cannot write")
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    assert gtp.send(f"printsgf {notes}").startswith("? cannot write") and notes.read_text() == "mine"
     assert gtp.ok(f"boardsize 5 / komi 0 / loadsgf {path} / get_komi") == "3.0" and gtp.stones() == stones
 
 

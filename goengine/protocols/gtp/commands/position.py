@@ -123,6 +123,8 @@ def printsgf(session: Session, *words: str) -> str | None:
     name = " ".join(words).strip('"')
     if name in ("", "-"):
         return record.decode().strip()
+    if os.path.isfile(name) and not name.lower().endswith(".sgf"):
+        raise GtpError(f"cannot write {name}: it exists, and is not an SGF file")
     try:
         write_atomically(Path(name), record)
     except (OSError, ValueError) as error:
