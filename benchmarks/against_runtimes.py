@@ -1,7 +1,7 @@
 """One 19x19 evaluation on one thread: our kernels, ONNX Runtime and OpenVINO, taking turns, and the core's peak.
 
 pip install onnx onnxruntime openvino nncf
-python benchmarks/against_runtimes.py NETWORK GAMES.sgfs.xz [--positions 20]
+python -m benchmarks.against_runtimes NETWORK GAMES.sgfs.xz [--positions 20]
 
 The peers run the torch twin's graph. For int8, ONNX Runtime quantises dynamically, as we do, and OpenVINO is calibrated
 by NNCF on the very positions that are timed. "Policy moved" is the mean total variation from our float32 policy.

@@ -3,6 +3,7 @@
 import functools
 import os
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,6 +16,9 @@ from goengine.errors import GoError
 from goengine.protocols.analysis.server import Server
 from goengine.protocols.analysis.settings import KEYS, QuerySettings
 from goengine.protocols.startup import StartupFailed
+
+if TYPE_CHECKING:
+    from goengine.engine.engine import Engine
 
 
 @click.command()
@@ -40,7 +44,7 @@ def analysis(
         seconds=options.seconds or theirs.seconds,
         search={name: value for name, value in theirs.search.items() if name not in options.settings},
     )
-    network = Model(options, model, human_model)
+    network = Model(options, model)
     if analysis_threads:
         note("-analysis-threads is not used: one position is searched at a time, with all the threads")
     note(f"version {__version__} is starting; the first start also compiles the search")
@@ -52,9 +56,16 @@ def analysis(
             network.new_engine,
             lambda engine: note(f"ready, with {evaluator(engine)}"),
             finish_queue=not quit_without_waiting,
+            new_human=functools.partial(_human_engine, human_model, options) if human_model else None,
         )
     except Exception as error:
         cause = error.__cause__ if isinstance(error, StartupFailed) else error
         say(f"Error: {cause}" if isinstance(cause, GoError | OSError) else f"Error: goengine failed with {cause!r}")
         leave(1)
     leave(0)
+
+
+def _human_engine(name: str, options: SearchOptions) -> "Engine":
+    from goengine.engine.engine import Engine
+
+    return Engine(os.path.expanduser(name), threads=1, memory=1, precision=options.precision)

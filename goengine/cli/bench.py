@@ -12,6 +12,10 @@ from goengine.errors import GoError
 _SECONDS = 2.0
 
 
+def _rate(per_second: float) -> str:
+    return f"{per_second:,.0f}" if per_second >= 100 else f"{per_second:.3g}"
+
+
 @click.command()
 @click.option("--size", "sizes", multiple=True, type=click.Choice([9, 13, 19]), help="Repeatable.  [default: 9 and 19]")
 @click.option("--against", metavar='"GTP COMMAND"', help="Measure this engine too, on the same positions.")
@@ -33,8 +37,11 @@ def bench(sizes: tuple[int, ...], against: str | None, review: bool, as_json: bo
         if not as_json:
             click.echo(line)
 
-    engine, seconds = options.new_engine(), options.seconds or _SECONDS
+    seconds = options.seconds or _SECONDS
+    options = options.with_network(seconds)
+    engine = options.new_engine()
     figures: dict[str, Any] = {"preset": engine.preset, "network": engine.network_name, "threads": engine.threads}
+    figures["precision"] = engine.precision
     say(", ".join(f"{key} {excerpt(str(value))}" for key, value in figures.items() if value))
     figures["sizes"] = []
     with GtpClient(against) if against else nullcontext() as client:
@@ -42,10 +49,10 @@ def bench(sizes: tuple[int, ...], against: str | None, review: bool, as_json: bo
         for size in sizes or (9, 19):
             ours, theirs = measure.visit_rates(engine, peer, size, seconds)
             row = {"size": size, "visits_per_second": ours.per_second}
-            line = f"{size}x{size}: {ours.per_second:,.0f} visits/s"
+            line = f"{size}x{size}: {_rate(ours.per_second)} visits/s"
             if peer:
                 row |= {"peer_visits_per_second": theirs.per_second, "ratio": ours.per_second / theirs.per_second}
-                line += f", {row['ratio']:.2f} times the {theirs.per_second:,.0f} of {excerpt(peer.name)}"
+                line += f", {row['ratio']:.2f} times the {_rate(theirs.per_second)} of {excerpt(peer.name)}"
             row["playouts_per_second"] = measure.playout_rate(size, seconds / 2)
             line += f"; {row['playouts_per_second']:,.0f} light playouts/s on one thread"
             if engine.policies:

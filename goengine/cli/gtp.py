@@ -10,13 +10,14 @@ from pathlib import Path
 
 import click
 
-from goengine.cli.katago_options import Model, katago_options, read_keys, say
+from goengine.cli.katago_options import Model, katago_options, note, read_keys, say
 from goengine.cli.options import SearchOptions, play_options, search_options
 from goengine.cli.process import READ_BYTES, leave, leave_on_signals, take_standard_streams, watched_output
 from goengine.errors import GoError
 from goengine.jobs.executor import available_cores
 from goengine.protocols.gtp.configuration import KEYS, Configuration, read_configuration
 from goengine.protocols.gtp.journal import Manners
+from goengine.protocols.gtp.networks import NetworkChoice
 from goengine.protocols.gtp.screen import Screen
 from goengine.protocols.gtp.server import serve
 from goengine.protocols.gtp.session import Session
@@ -53,7 +54,10 @@ def gtp(
     """Play and analyse over the Go Text Protocol, on standard input and output."""
     theirs = read_configuration(read_keys(katago_configs, overrides, KEYS, read_configuration))
     options = _with_configuration(options, theirs)
-    network = Model(options, model, human_model)
+    network = Model(options, model)
+    is_auto = options.chooses_network and not network.path
+    if human_model:
+        note("-human-model is not used: only `goengine analysis` reports human-like moves")
     manners = Manners(verbose, _writable_folder(sgf_dir) if sgf_dir else None, greeting or "", farewell or "")
     lag = next(each for each in (lag, theirs.lag, DEFAULT_LAG) if each is not None)
     log_file = open(os.path.expanduser(log), "ab") if log else None  # noqa: SIM115 - It lasts as long as the process.
@@ -74,6 +78,7 @@ def gtp(
         notice=(lambda: network.notice) if network.path else None,
         size=theirs.size,
         komi=theirs.komi,
+        choice=NetworkChoice(Path(options.with_network(None).network or "")) if is_auto else None,
     )
     try:
         serve(session)

@@ -12,7 +12,7 @@ from click.core import ParameterSource
 
 from goengine.cli.options import SearchOptions
 from goengine.errors import GoError
-from goengine.network.catalogue import find_network
+from goengine.network.catalogue import AUTO, find_network
 from goengine.protocols.katago import MAX_CONFIG_BYTES, parse_overrides, read_katago_config
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _OPTIONS = (
     click.option(
         "-override-config", "overrides", metavar="KEY=VALUE,...", multiple=True, help="Keys that beat -config."
     ),
-    click.option("-human-model", metavar="FILE", help="Ignored."),
+    click.option("-human-model", metavar="NAME|PATH", help="For `analysis`, a human-style network."),
 )
 
 
@@ -59,14 +59,12 @@ def read_keys(
 class Model:
     """The network that -model names. Clients insist on some file, so one that cannot be loaded gives way to ours."""
 
-    def __init__(self, options: SearchOptions, model: str | None, human_model: str | None) -> None:
+    def __init__(self, options: SearchOptions, model: str | None) -> None:
         if model is not None and _has_own_network(options):
             note("-model is not used, because --network or --preset takes its place")
             model = None
-        if human_model:
-            note("-human-model is not used, so human-like play is not available")
         self._options = options
-        self.path = None if model is None else find_network(os.path.expanduser(model))
+        self.path = None if model in (None, AUTO) else find_network(os.path.expanduser(model or ""))
         self.notice = ""  # a few words on the fallback, once there has been one
 
     def new_engine(self, **overrides: Any) -> "Engine":

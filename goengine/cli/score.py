@@ -35,7 +35,7 @@ def score(file: str, komi: float | None, options: SearchOptions) -> None:
     except GoError as error:
         raise GoError(f"{label(file)}: {error}") from error
     with progress_bar("Counting (the first run compiles)"):
-        count = options.new_engine().judge(game)
+        count = options.new_engine(**({"network": None} if options.chooses_network else {})).judge(game)
 
     notes = record.notes + wording.assumptions(record, game, options.rules)
     if next(games, None):

@@ -46,7 +46,7 @@ def tune(
 
     What it finds is an estimate: confirm it with `goengine match`.
     """
-    from goengine.arena.entrants import our_command
+    from goengine.arena.entrants import our_command, preset_command
     from goengine.arena.spsa import Parameter
     from goengine.arena.tuning import Tuning
     from goengine.search.presets import load_weights
@@ -58,7 +58,10 @@ def tune(
     if not options.time and (idle := [each.name for each in parameters if each.name.startswith("time_")]):
         raise GoError(f"{idle[0]} matters only on a clock: give --time")
     load_weights(preset, network, None, None)  # so that a bad file is found before any game
-    command = our_command(f"--preset={preset}", *([f"--network={network}"] if network else []), *limits)
+    if network:
+        command = our_command(f"--preset={preset}", f"--network={network}", *limits)
+    else:
+        command = preset_command(preset, f"--preset={preset}", *limits)
     settings, openings = options.arrange([command, command])
     tuning = Tuning(settings, openings, parameters, options.seed)
 

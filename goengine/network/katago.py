@@ -126,6 +126,7 @@ class _Parser:
         if not {profile_version, assumes_suicide} <= {0, 1}:
             raise GoError(_TOO_NEW)
         self._options(6 if self._version >= 15 else 0)
+        self._optimism = 0 if profile_version else OPTIMISM  # as in KataGo
         suffix = "_with_suicide" * assumes_suicide
         planes = tuple(name + suffix if name.endswith("ruled_area") else name for name in KATAGO_PLANES)
         scalars = KATAGO_SCALARS + PROFILE_SCALARS * profile_version
@@ -315,7 +316,7 @@ class _Parser:
         """From version 12 the second policy is an optimistic one. Logits are linear, so mix the weights once."""
         if self._version < 12 or weights.shape[3] < 2:
             return weights
-        return (1 - OPTIMISM) * weights[..., :1] + OPTIMISM * weights[..., 1:2]
+        return (1 - self._optimism) * weights[..., :1] + self._optimism * weights[..., 1:2]
 
     def _value_head(self, trunk: str) -> None:
         self._words.word()

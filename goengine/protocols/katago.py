@@ -50,7 +50,7 @@ def _setting(key: str, value: Any) -> float:
 def models(engine: "Engine") -> list[dict[str, Any]]:
     """Describe the networks in use, as `query_models` and `kata-get-models` do."""
     name = engine.network_name
-    facts = {"maxBatchSize": 1, "usesHumanSLProfile": False, "version": None, "usingFP16": "false"}
+    facts = {"maxBatchSize": 1, "usesHumanSLProfile": engine.is_human_style, "version": None, "usingFP16": "false"}
     return [{"name": name, "internalName": name, **facts}] if name else []
 
 

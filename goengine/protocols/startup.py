@@ -17,7 +17,9 @@ class StartupFailed(Exception):
 class Startup:
     """The main thread imports nothing heavy before it has waited here, so the two cannot deadlock on imports."""
 
-    def __init__(self, new_engine: "Callable[[], Engine]", on_loaded: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, new_engine: "Callable[[], Engine]", on_loaded: "Callable[[Engine], None]" = lambda engine: None
+    ) -> None:
         self._on_loaded = on_loaded
         self._error: Exception | None = None
         self._imported, self._loaded = threading.Event(), threading.Event()
@@ -62,7 +64,7 @@ class Startup:
         try:
             self._engine = new_engine()
             self._engine.warm_up(wait=False)
-            self._on_loaded()
+            self._on_loaded(self._engine)
         except Exception as error:
             self._error = error
         self._loaded.set()

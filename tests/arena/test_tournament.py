@@ -102,3 +102,13 @@ def test_luggage_carries_the_files_that_a_command_names(tmp_path, monkeypatch):
     assert words[4:] == ["--log", "log", "-model", "/theirs.gz"]
     luggage.close()
     assert not any(path.exists() for path in paths)
+
+
+def test_a_preset_keeps_the_built_in_network_and_its_earlier_results():
+    from goengine.arena.entrants import command_of, our_command
+    from goengine.arena.settings import _identity
+
+    command = command_of("zero", ["--visits", "5"])
+
+    assert command.endswith("--network builtin") and "--network" not in command_of("uct", [])
+    assert _identity(command) == _identity(our_command("--preset", "zero", "--visits", "5"))

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from goengine import Engine, Game
 from goengine.errors import GoError
 from goengine.network import loading
 from goengine.network.archive import save_network
@@ -134,3 +135,22 @@ def test_damage_anywhere_raises_nothing_but_our_error(tmp_path):
                 load(tmp_path, bytes(content))
                 refused -= 1
     assert refused > 100
+
+
+def overflowing(inputs):
+    """Return a network whose outputs overflow when one of these planes is set."""
+    network = new_network(Design(1, 16))
+    stem, rules, start, *rest = network.layers
+    stem.weights[:, :, [network.planes.index(name) for name in inputs]] = 1e38
+    return replace(network, layers=(stem, rules, replace(start, scale=start.scale * 100), *rest))
+
+
+def test_a_network_whose_outputs_always_overflow_is_an_error():
+    with pytest.raises(GoError, match="its outputs overflow"):
+        Engine(overflowing(["on_board"]), threads=1).choose_move(Game(5), visits=10)
+
+
+def test_a_search_ends_although_the_outputs_overflow_below_the_root():
+    analysis = Engine(overflowing(["enemy_stones"]), threads=1).analyze(Game(5), visits=30)
+
+    assert analysis.visits == 30 and 0 < analysis.winrate < 1

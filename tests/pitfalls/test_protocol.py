@@ -60,7 +60,7 @@ BAD_COMMANDS = {
     "the player can only be set before": ["gogui-setup_player b"],
     "cannot load file": ["loadsgf absent.sgf", "loadsgf ."],
     "komi must be between": ["komi 1e9"],
-    "unknown rules": ["kata-set-rules go", "kgs-rules ing"],
+    "unknown rules": ["kata-set-rules go", "kgs-rules go"],
     "unknown kind of clock": ["kgs-time_settings hourglass 5"],
     "unknown parameter": ["kata-get-param x", "kata-set-param x 1"],
     "unknown option": ["lz-setoption name Colour value 1"],

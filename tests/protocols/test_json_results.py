@@ -137,9 +137,9 @@ def test_what_cannot_be_given_gets_a_warning_and_then_the_result(client):
 
     *warnings, result = client.until(is_final)
 
-    assert warnings[0] == {"id": "q", "field": "overrideSettings", "warning": "goengine ignores humanSLProfile"}
+    assert warnings[0] == {"id": "q", "field": "overrideSettings", "warning": "goengine ignores winLossUtilityFactor"}
     named = [warning["warning"].split()[-1] for warning in warnings[1:]]
-    assert named == ["winLossUtilityFactor", "rootPolicyTemperature", "wideRootNoise"]  # which only preset zero has
+    assert named == ["rootPolicyTemperature", "wideRootNoise", "humanSLProfile"]
     assert result["moveInfos"]
 
 

@@ -89,7 +89,7 @@ def test_a_bad_line_gets_one_refusal(client, line, reason):
         ("moves", [["B", "pass"]] * (MAX_MOVES + 1)),
         ("initialStones", [["B", "pass"]]),
         ("rules", "go" * 10_000),
-        ("rules", {"hasButton": True}),
+        ("rules", {"ko": "SPIGHT"}),
         ("komi", "7.5"),
         ("analyzeTurns", [1]),
         ("analyzeTurns", []),

@@ -8,7 +8,8 @@ from goengine.board.points import BLACK, Colour, to_vertex
 from goengine.errors import GoError
 from goengine.network.design import Design, new_network
 from goengine.playout.policies import BUILTIN_POLICIES, load_policies
-from goengine.search import presets
+from goengine.search import by_network, presets
+from goengine.search import search as searching
 from goengine.search.analysis import Avoid
 from goengine.search.cache import KEPT_MOVES, leaf_key, look_up
 from goengine.search.search import Limits
@@ -252,3 +253,19 @@ def test_noise_starts_a_new_tree_with_other_priors():
     assert (analysis.visits, analysis.best.prior) == (20, 1)
     assert analysis.best.visits > 15
     assert check_tree(search.tree, game, exact=1) > 1
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_share_the_evaluations_of_a_young_tree_and_all_end(monkeypatch, threads):
+    monkeypatch.setattr(by_network, "LEAST_SHARED_WEIGHTS", 0)
+    monkeypatch.setattr(searching, "_SHARED_SECONDS", -1)
+    network = new_network(Design(1, 16))
+    game = Game(5)
+    search = presets.new_search(network, None, PRESETS["zero"], threads, 8 << 20, 0)
+
+    young = run(search, game, 15)
+    older = run(search, game, 400)
+
+    assert (young.visits, older.visits) == (15, 400)
+    assert search.tree.nodes[0]["in_flight"] == search.evaluator._runners[0].team.leaders.leading == 0
+    assert any(job["done"] for job in search.evaluator._runners[0].team.jobs)

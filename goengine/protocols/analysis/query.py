@@ -22,7 +22,7 @@ _LEAST_INTERVAL = 0.02  # Reports more frequent than this would crowd out the se
 _ENDLESS_VISITS, _ENDLESS_SECONDS = 1_000_000, 60
 _PRIORITY = integer(-(2**62), 2**62)
 # The search lacks these, so to turn one off needs no warning.
-_ALWAYS_OFF = ("humanSLProfile", "antiMirror", "ignorePreRootHistory", "rootSymmetryPruning")
+_ALWAYS_OFF = ("antiMirror", "ignorePreRootHistory", "rootSymmetryPruning")
 
 
 class Stone(NamedTuple):

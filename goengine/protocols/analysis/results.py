@@ -8,7 +8,7 @@ from goengine.board.game import Game
 from goengine.engine.engine import Engine
 from goengine.protocols.analysis.messages import Message
 from goengine.protocols.analysis.query import Query
-from goengine.search.analysis import Analysis, Candidate
+from goengine.search.analysis import Analysis, Candidate, RawEvaluation
 
 _ILLEGAL = -1.0
 
@@ -16,8 +16,9 @@ _ILLEGAL = -1.0
 class Reporter:
     """The results for one position. Creating it calls the engine; `result` does not."""
 
-    def __init__(self, engine: Engine, query: Query, game: Game) -> None:
+    def __init__(self, engine: Engine, query: Query, game: Game, human: RawEvaluation | None = None) -> None:
         self._query = query
+        self._human = human
         self._sign = 1 if query.settings.view in (None, game.to_move) else -1
         self._vertices = [*game.vertices(), "pass"]
         self._raw_policy = engine.evaluate(game).policy if query.policy and engine.network_name else None
@@ -36,6 +37,16 @@ class Reporter:
         if self._query.policy:
             policy = self._raw_policy or self._visit_shares(analysis)
             result["policy"] = [_short(policy.get(vertex, _ILLEGAL)) for vertex in self._vertices]
+        if human := self._human:
+            result["rootInfo"] |= {
+                "humanWinrate": self._chance(human.win + human.no_result / 2),
+                "humanScoreMean": _short(self._sign * human.score_mean),
+                "humanScoreStdev": _short(human.score_stdev),
+            }
+            for move in result["moveInfos"]:
+                move["humanPrior"] = _short(human.policy.get(move["move"], 0.0))
+            if self._query.policy:
+                result["humanPolicy"] = [_short(human.policy.get(vertex, _ILLEGAL)) for vertex in self._vertices]
         return result
 
     def _move(self, candidate: Candidate, order: int) -> Message:

@@ -1,5 +1,6 @@
 """The conversation: lines become tasks or actions, until either stream closes."""
 
+import functools
 import queue
 import threading
 from collections.abc import Callable
@@ -41,8 +42,13 @@ class Server:
         new_engine: "Callable[[], Engine]",
         on_ready: "Callable[[Engine], None]",
         finish_queue: bool,
+        new_human: "Callable[[], Engine] | None" = None,
     ) -> None:
-        """Answer what `read` gives. Raise StartupFailed if there is no engine."""
+        """Answer what `read` gives. Raise StartupFailed if there is no engine.
+
+        `new_human` makes the engine of a human-style network.
+        """
+        self._new_human = functools.cache(new_human) if new_human else None
         self._startup = startup = Startup(new_engine)
         self._start("analysis-input", lambda: self._read(read))
         self._start("analysis-worker", lambda: self._work(startup.engine(), on_ready))
@@ -77,7 +83,9 @@ class Server:
             case "query_version":
                 self._replies.send(message | _VERSION)
             case "query_models":
-                self._replies.send(message | {"models": models(self._startup.engine())})
+                self._replies.send(
+                    message | {"models": [model for engine in self._engines() for model in models(engine)]}
+                )
             case "clear_cache":
                 self._must_clear.set()
                 self._replies.send(message)
@@ -87,6 +95,12 @@ class Server:
                 self._terminate(message, None)
             case _:
                 raise BadField("action", f"action: expected {_ACTIONS}")
+
+    def _engines(self) -> "list[Engine]":
+        engines = [self._startup.engine()]
+        with suppress(GoError):
+            engines += [self._new_human()] if self._new_human else []
+        return engines
 
     def _terminate(self, message: Message, query_id: str | None) -> None:
         listed = optional(message, "turnNumbers", list_of(integer(0, MAX_MOVES), MAX_MOVES + 1), None)
@@ -116,8 +130,9 @@ class Server:
         self._input_ended.set()
 
     def _work(self, engine: "Engine", on_ready: "Callable[[Engine], None]") -> None:
+        from goengine.protocols.analysis.human import HumanModel
         from goengine.protocols.analysis.worker import Worker
 
         engine.warm_up()  # before any task, so that compiling does not count against its time
         on_ready(engine)
-        Worker(engine, self._schedule, self._replies, self._must_clear).run()
+        Worker(engine, HumanModel(engine, self._new_human), self._schedule, self._replies, self._must_clear).run()

@@ -10,7 +10,7 @@ from goengine.protocols.analysis.fields import integer, number, optional, or_in_
 from goengine.protocols.analysis.messages import Message
 from goengine.protocols.katago import SEARCH_SETTINGS, search_settings
 
-KEYS = ("maxVisits", "maxTime", "reportAnalysisWinratesAs", "analysisPVLen", *SEARCH_SETTINGS)
+KEYS = ("maxVisits", "maxTime", "reportAnalysisWinratesAs", "analysisPVLen", "humanSLProfile", *SEARCH_SETTINGS)
 
 _VIEWS = {"B": Colour.BLACK, "BLACK": Colour.BLACK, "W": Colour.WHITE, "WHITE": Colour.WHITE, "SIDETOMOVE": None}
 
@@ -22,6 +22,7 @@ class QuerySettings:
     view: Colour | None = None  # whose values are reported; None for the player to move
     pv_length: int = 15  # not counting the first move
     search: Mapping[str, float] = field(default_factory=dict)  # changes to the engine's settings
+    profile: str | None = None  # whose play the human-style network predicts
 
     def changed(self, keys: Message) -> "QuerySettings":
         """Return a copy with the values of those keys that are among KEYS."""
@@ -31,7 +32,16 @@ class QuerySettings:
             optional(keys, "reportAnalysisWinratesAs", _view, self.view),
             optional(keys, "analysisPVLen", or_in_words(integer(1, 1000)), self.pv_length),
             {**self.search, **search_settings(keys)},
+            optional(keys, "humanSLProfile", _profile, self.profile),
         )
+
+
+def _profile(value: Any) -> str | None:
+    from goengine.features.profiles import parse_profile  # It imports numpy, which the handshake must not wait for.
+
+    if name := text(value):
+        parse_profile(name)
+    return name or None
 
 
 def _view(value: Any) -> Colour | None:

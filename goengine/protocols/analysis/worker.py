@@ -8,6 +8,7 @@ from weakref import WeakSet
 from goengine.board.game import Game
 from goengine.engine.engine import Engine
 from goengine.errors import GoError
+from goengine.protocols.analysis.human import HumanModel
 from goengine.protocols.analysis.messages import Replies, refusal, warning
 from goengine.protocols.analysis.query import Query
 from goengine.protocols.analysis.replay import Replay, moves_to_avoid
@@ -19,7 +20,10 @@ _MAX_VISITS = 2**31 - 1
 
 
 class Worker:
-    def __init__(self, engine: Engine, schedule: Schedule, replies: Replies, must_clear: threading.Event) -> None:
+    def __init__(
+        self, engine: Engine, human: HumanModel, schedule: Schedule, replies: Replies, must_clear: threading.Event
+    ) -> None:
+        self._human = human
         self._engine, self._schedule, self._replies, self._must_clear = engine, schedule, replies, must_clear
         self._replay: Replay | None = None
         self._checked: WeakSet[Query] = WeakSet()
@@ -49,13 +53,18 @@ class Worker:
             self._checked.add(query)
             if query.settings.search.get("wide_root_noise") and self._engine.preset != "zero":
                 self._replies.send(warning(query.id, "overrideSettings", "only preset zero has wideRootNoise"))
+            if query.settings.profile and not self._human.is_available:
+                self._replies.send(
+                    warning(query.id, "overrideSettings", "without -human-model, goengine ignores humanSLProfile")
+                )
         return self._replay.game_at(task.turn)
 
     def _work_on(self, task: Task) -> None:
         game = self._game_of(task)
         if (settings := {**self._usual_settings, **task.query.settings.search}) != self._engine.settings:
             self._engine.change_settings(settings)
-        reporter, began = Reporter(self._engine, task.query, game), time.monotonic()
+        reporter = Reporter(self._engine, task.query, game, self._human.evaluate(game, task.query.settings.profile))
+        began = time.monotonic()
         # The engine reports at one steady interval, so a first report at another time needs a search of its own.
         first = task.query.first_report if task.query.first_report != task.query.report_interval else math.inf
         finished = self._search(task, game, reporter, began, pause_after=first)

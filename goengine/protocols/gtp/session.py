@@ -1,11 +1,14 @@
 """All that one conversation with a controller remembers."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from goengine import __version__
 from goengine.board.rules import DEFAULT_KOMI, Rules
+from goengine.errors import GoError
 from goengine.protocols.gtp.journal import Journal, Manners, Turn
+from goengine.protocols.gtp.networks import NetworkChoice
 from goengine.protocols.gtp.screen import Screen
 from goengine.protocols.gtp.streams import Input, Line
 from goengine.protocols.pipes import Output
@@ -38,10 +41,11 @@ class Session:
         notice: Callable[[], str] | None = None,
         size: int | None = None,
         komi: float | None = None,
+        choice: NetworkChoice | None = None,
     ) -> None:
         """`remarks` is standard error. `notice` gives what the user must be told once the engine has loaded.
 
-        `size` and `komi` are those of the first game.
+        `size` and `komi` are those of the first game. With a `choice`, the network may change between games.
         """
         self.input, self.output, self.screen, self.timekeeper = source, output, screen, timekeeper
         self.rules = rules  # as the user or the controller stated them; they outlive a game, and a record's do not
@@ -51,7 +55,8 @@ class Session:
         self.notice = notice
         self.ponders, self.draws_live = ponders, False
         self.visit_limits = {"maxVisits": timekeeper.visits or 0, "maxPlayouts": 0}  # 0 is none; the lower one holds
-        self.startup = Startup(new_engine, on_loaded=lambda: self.remarks.send(_READY))
+        self._choice = choice
+        self.startup = Startup(new_engine, on_loaded=self._announce)
         self.has_quit = False
         self.moved_at = float("-inf")  # when the last generated move was ready
         self.awaited: tuple[Move | Setup, ...] | None = None  # the game up to that move, while a reply is expected
@@ -82,6 +87,31 @@ class Session:
         self.startup.replace(self._new_engine(**self._overrides | overrides))
         self._overrides |= overrides
 
+    def suit_network(self, seconds: float | None, visits: int | None, wait: bool) -> None:
+        """Under `--network auto`, change to the network for these limits: with `wait` now, else once it is ready."""
+        if not self._choice:
+            return
+        old = self.engine
+        self._choice.consider(self.game, seconds, visits, old.threads, partial(self._new_engine, **self._overrides))
+        try:
+            engine = self._choice.take_engine(wait)
+        except GoError as error:
+            self.remarks.send(f"goengine: keeping the network {old.network_name}: {error}\n")
+            return
+        if engine:
+            engine.change_settings(old.settings)
+            self._overrides["network"] = self._choice.path
+            self.startup.replace(engine)
+            self._name_network(engine)
+
+    def _announce(self, engine: "Engine") -> None:
+        self._name_network(engine)
+        self.remarks.send(_READY)
+
+    def _name_network(self, engine: "Engine") -> None:
+        if self._choice:
+            self.remarks.send(f"goengine: using the network {engine.network_name}\n")
+
     @property
     def game(self) -> "Game":
         if self._game is None:
@@ -106,6 +136,8 @@ class Session:
         self._game = game
         self.timekeeper.new_game()
         self.journal.leave_game()
+        if self._choice:
+            self._choice.new_game()
         self.stop_pondering()
 
     def stop_pondering(self) -> None:

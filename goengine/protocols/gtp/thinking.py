@@ -70,6 +70,9 @@ def choose_move(session: Session, colour: Colour, **options: Any) -> Decision:
     limits_at = partial(session.timekeeper.limits, colour, game.width * game.height, stones, _asked_at(session))
     deadline = limits_at(time.monotonic()).deadline
     if deadline is None or session.startup.loads_within(deadline - REFLEX_SECONDS - time.monotonic()):
+        limits = limits_at(time.monotonic())
+        usual = limits.budget and min(limits.budget.share + limits.budget.income, limits.budget.limit)
+        session.suit_network(usual or limits.seconds, limits.visits, wait=deadline is None)
         engine = session.engine
         options.setdefault("should_stop", _interruption(session))
         options = _live_graphics(session) | limits_at(time.monotonic())._asdict() | options
