@@ -1,6 +1,6 @@
 """How often the engine repeats an opening against an opponent who always answers alike.
 
-    python benchmarks/variety.py [--size 9] [--visits 400] [--games 40] [--moves 4] 0 0.01 0.04
+    python benchmarks/variety.py [--size 9] [--visits 400] [--games 40] [--moves 4] 0 0.04
 
 For each value of the setting `variety` it plays `--moves` moves as Black. White plays the network's first choice, and
 lines that differ only by a symmetry of the board count as one.

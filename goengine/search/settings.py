@@ -46,7 +46,7 @@ class Settings:
     lcb_share: float = _setting(0.15, 0, 1)
     resign_winrate: float = _setting(0.03, 0, 0.5)
     resign_points: float = _setting(3.0, 0, 1000)
-    variety: float = _setting(0.01, 0, 1)
+    variety: float = _setting(0.0, 0, 1)
     # A weaker opponent
     dynamic_komi: float = _setting(0.7, 0, 2)
     advantage: float = _setting(0.0, -3, 3)

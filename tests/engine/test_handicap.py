@@ -82,6 +82,14 @@ def test_an_advantage_in_search_raises_the_estimate_of_whoever_has_it(network):
     assert engine.evaluate(game).score_mean < even - 3
 
 
+def test_a_katago_network_is_told_of_an_advantage_as_katago_tells_it():
+    engine = Engine(katago_network("b6c96*.bin.gz"), settings={"advantage": 1.5})
+
+    raw = engine.evaluate(play_moves(Game(9, 7, "chinese"), "b E5"))
+
+    assert (raw.win, raw.score_lead) == pytest.approx((0.8285, 4.528), abs=0.002)  # KataGo's own output
+
+
 def test_a_tree_grown_under_the_other_players_advantage_is_not_used():
     engine = Engine(katago_network("b6c96*.bin.gz"), visits=30, threads=1, seed=0, settings={"advantage": 3})
     game = Game(9, 7)
