@@ -207,7 +207,7 @@ def _convert(path: Path, key: str, value: object, kind: Any) -> object:
     if kind is click.STRING and (not isinstance(value, str) or min(value, default=" ") < " "):
         raise GoError(f"{path}: {key} must be text in quotes; use single quotes if it has backslashes")
     text = str(value)
-    if key in ("network", "value-network", "rollouts", "log"):
+    if key in ("network", "value-network", "rollouts", "log", "sgf-dir"):
         # A GUI chooses the working directory, so a relative path starts at the file. A network may also be a name.
         beside = path.parent / os.path.expanduser(text)
         if not key.endswith("network") or os.path.isfile(beside) or Path(text).name != text:

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from goengine.network.archive import save_network
@@ -56,7 +54,7 @@ def test_a_network_that_cannot_be_loaded_costs_one_line(gtp):
 
 
 def test_the_command_line_takes_an_installed_network_and_names_it(data):
-    save_network(replace(new_network(Design(1, 16)), name="stand-in"), data / "b10c128.npz")
+    save_network(new_network(Design(1, 16), name="stand-in"), data / "b10c128.bin.gz")
 
     with InProcess("gtp", "--threads", "1", "--visits", "2") as gtp:
         gtp.ok("genmove b / quit")

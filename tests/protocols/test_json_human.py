@@ -16,7 +16,7 @@ def queries():
     for index, profile in enumerate(PROFILES):
         moves = "B C3, W G7, B C6" if index % 2 else "B C3, W G7"
         overrides = {"humanSLProfile": profile, "ignorePreRootHistory": False}
-        yield query(profile, moves, 9, includePolicy=True, overrideSettings=overrides, maxVisits=2)
+        yield query(profile, moves, 9, includePolicy=True, overrideSettings=overrides, maxVisits=2, rules="aga")
 
 
 @pytest.fixture(scope="module")
