@@ -66,3 +66,11 @@ def katago_network(name):
     if not found:
         pytest.skip(f"no network {name} beside katago")
     return found[0]
+
+
+def katrain_network():
+    """Return the transformer that comes with KaTrain, or skip."""
+    path = ROOT / ".peers" / "katrain" / "katrain" / "models" / "b10c384h6nbttflrs.bin.gz"
+    if not path.exists():
+        pytest.skip("katrain is not in .peers/katrain; .ci/run installs it")
+    return path

@@ -1,13 +1,17 @@
 import doctest
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pytest
 
 from goengine.board.rules import RULE_SETS
 from goengine.features.scalars import SCALARS
+from goengine.network.design import Design, new_network
+from goengine.network.forward import on_kernels
+from goengine.network.program import build_program
 from goengine.protocols.gtp.server import COMMANDS
 from goengine.search.settings import Settings
+from tests.network.models import random_inputs
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "sgf_samples" / "README.md"]
@@ -50,3 +54,16 @@ def test_every_gtp_command_is_documented():
 
     assert len(COMMANDS) > 50
     assert [name for name in COMMANDS if not re.search(f"`{name}[` ]", text)] == []
+
+
+def test_the_example_of_an_operation_runs():
+    (source,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "networks.md").read_text("utf-8"), re.DOTALL)
+    exec(source, scope := {"__name__": "builtins"})
+    plain = new_network(Design(1, 16))
+    network = replace(plain, layers=(*plain.layers, scope["Scaling"]("doubled", "trunk", 2.0)))
+    planes, scalars = random_inputs(network, 5, 5)
+    names = ["trunk", "doubled"]
+
+    tensors = on_kernels(network, build_program(network, 5, 5, keep=names), names)(planes[None], scalars[None])
+
+    assert tensors["trunk"].any() and (tensors["doubled"] == 2 * tensors["trunk"]).all()

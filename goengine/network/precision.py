@@ -14,8 +14,8 @@ from goengine.network.calibration import EXACT_ENOUGH, cache_path, rounded_progr
 from goengine.network.forward import on_kernels
 from goengine.network.layers import Backend, Network
 
-# `auto` allows int8 these mean errors. The first choice of move changes in about 1.5 times the policy's share.
-MOST_POLICY_MOVED = 0.03  # total variation
+# `auto` allows int8 these mean errors. With this much of the policy moved, about 5% of first choices change.
+MOST_POLICY_MOVED = 0.022  # total variation
 MOST_LEAD_MOVED = 0.3  # points
 
 _TURNS = range(9, 240, 12)  # none of which calibration sees
@@ -34,13 +34,19 @@ class Trial(NamedTuple):
         return self.policy_moved <= MOST_POLICY_MOVED and self.lead_moved <= MOST_LEAD_MOVED and self.speed > 1
 
 
-def choose_format(network: Network, precision: str) -> Format:
-    """Return the format for one of PRECISIONS. The first `auto` with a large network takes seconds."""
+def possible_formats(network: Network, precision: str) -> list[Format]:
+    """Return the formats that one of PRECISIONS may turn out to mean."""
     if precision != "auto":
         is_emulated = precision == "int8" and not HAS_INT8_DOT and HAS_INT16_DOT
-        return EXACT_ENOUGH if is_emulated else Format(precision)
-    if not HAS_INT8_DOT or network.weight_count < _LEAST_INT8_WEIGHTS:
-        return EXACT_ENOUGH
+        return [EXACT_ENOUGH if is_emulated else Format(precision)]
+    return [EXACT_ENOUGH, INT8] if HAS_INT8_DOT and network.weight_count >= _LEAST_INT8_WEIGHTS else [EXACT_ENOUGH]
+
+
+def choose_format(network: Network, precision: str) -> Format:
+    """Return the format for one of PRECISIONS. The first `auto` with a large network takes seconds."""
+    first, *others = possible_formats(network, precision)
+    if not others:
+        return first
     path = cache_path(network, ".format")
     with suppress(OSError, ValueError):
         form = Format(path.read_text("ascii"))

@@ -48,7 +48,7 @@ def test_without_options_every_choice_is_left_open():
 
 def test_every_option_arrives_with_its_type():
     words = "--network b10 --preset ZERO --threads 2 --visits 9 --seconds .5 --memory 64 --seed 0 --set a=1 --set b=x"
-    elsewhere = "--value-network=v.npz", "--device=mps", "--cluster=local"
+    elsewhere = "--value-network=v.npz", "--device=mps", "--precision=INT8", "--cluster=local"
 
     options = run(*words.split(), "--rules", "New Zealand", "--rollouts", "r.npz", "--ensemble", "3", *elsewhere)
 
@@ -59,6 +59,7 @@ def test_every_option_arrives_with_its_type():
         "r.npz",
         3,
         "mps",
+        "int8",
         "local",
         2,
         9,

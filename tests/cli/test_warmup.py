@@ -1,3 +1,5 @@
+import time
+
 from click.testing import CliRunner
 
 from goengine.cli.main import main
@@ -5,6 +7,8 @@ from goengine.engine import warmup
 from goengine.files import cache_folder
 from goengine.jit.cache import KernelCache
 from goengine.jit.kernel import kernel
+from goengine.network.archive import save_network
+from goengine.network.design import Design, new_network
 
 
 def test_warmup_compiles_and_says_where_the_code_is():
@@ -29,3 +33,14 @@ def test_a_cache_that_cannot_be_written_is_a_warning_and_fails_the_warmup(monkey
     assert (result.exit_code, result.stdout) == (1, "")
     assert f"cannot be kept in {tmp_path / 'file'}" in result.stderr
     assert ["GOENGINE_CACHE_DIR" in message for message in caplog.messages] == [True]
+
+
+def test_a_slow_start_has_another_process_compile_the_networks_kernels(monkeypatch, tmp_path):
+    monkeypatch.setattr(warmup, "_WARM_SECONDS", 0)
+    monkeypatch.setattr(warmup, "compile_preset", lambda preset: time.sleep(0.1))
+    monkeypatch.setenv("GOENGINE_CACHE_DIR", str(tmp_path))
+    save_network(new_network(Design(0, 16)), tmp_path / "small.npz")
+
+    warmup.compile_on_two_cores("zero", str(tmp_path / "small.npz"), "auto")
+
+    assert any((tmp_path / "kernels").glob("_stamp-*"))

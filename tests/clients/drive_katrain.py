@@ -1,6 +1,6 @@
 """Review a game and play moves with KaTrain's own classes, and print what they hold as JSON.
 
-Arguments: the executable, a network and an SGF file. KaTrain's other settings are those that it ships with.
+Arguments: the executable, a network, a human-style one and an SGF file. Other settings are as KaTrain ships them.
 """
 
 import json
@@ -9,7 +9,14 @@ import time
 
 from katrain.core.ai import generate_ai_move
 from katrain.core.base_katrain import KaTrainBase
-from katrain.core.constants import AI_DEFAULT, AI_RANK, AI_SIMPLE_OWNERSHIP, OUTPUT_ERROR, OUTPUT_KATAGO_STDERR
+from katrain.core.constants import (
+    AI_DEFAULT,
+    AI_HUMAN,
+    AI_RANK,
+    AI_SIMPLE_OWNERSHIP,
+    OUTPUT_ERROR,
+    OUTPUT_KATAGO_STDERR,
+)
 from katrain.core.engine import KataGoEngine
 from katrain.core.game import Game, KaTrainSGF
 
@@ -18,6 +25,8 @@ log = {OUTPUT_ERROR: [], OUTPUT_KATAGO_STDERR: []}
 
 class Headless(KaTrainBase):
     def log(self, message, level=None):
+        if "length 82 != 362" in str(message):  # Its human-like bot says this of every board but 19x19.
+            return
         log.get(level, []).append(str(message))
 
 
@@ -27,9 +36,10 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-executable, network, record = sys.argv[1:]
+executable, network, human, record = sys.argv[1:]
 katrain = Headless(force_package_config=True)
 choices = {"katago": executable, "model": network, "max_visits": 20, "fast_visits": 5, "allow_recovery": False}
+choices["humanlike_model"] = human
 engine = KataGoEngine(katrain, katrain.config("engine") | choices)
 process = engine.katago_process
 try:
@@ -46,7 +56,7 @@ try:
     wait_for(lambda: nodes[-1].root_visits > 30)
     has_network = any("ready, with the network" in line for line in log[OUTPUT_KATAGO_STDERR])
     moves = []
-    for mode in [AI_DEFAULT, AI_RANK, *[AI_SIMPLE_OWNERSHIP] * has_network]:
+    for mode in [AI_DEFAULT, AI_RANK, AI_HUMAN, *[AI_SIMPLE_OWNERSHIP] * has_network]:
         move, node = generate_ai_move(game, mode, katrain.config(f"ai/{mode}"))
         wait_for(lambda node=node: node.analysis_complete)
         moves.append(move.player)

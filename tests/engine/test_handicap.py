@@ -52,7 +52,7 @@ def test_values_are_reported_at_the_games_own_komi(colour, lead, winrate):
 
 
 def test_only_a_search_for_whites_move_or_on_blacks_time_has_the_extra_komi():
-    engine, game = Engine(visits=20, threads=1, seed=0), handicap_game(5)
+    engine, game = Engine(visits=20, threads=1, seed=0), handicap_game(5, 13)
 
     def searched_komi():
         return engine._search.tree.header.root.komi - 5  # less the bonus for the stones
@@ -83,7 +83,7 @@ def test_an_advantage_in_search_raises_the_estimate_of_whoever_has_it(network):
 
 
 def test_a_katago_network_is_told_of_an_advantage_as_katago_tells_it():
-    engine = Engine(katago_network("b6c96*.bin.gz"), settings={"advantage": 1.5})
+    engine = Engine(katago_network("b6c96*.bin.gz"), settings={"advantage": 1.5}, precision="float32")
 
     raw = engine.evaluate(play_moves(Game(9, 7, "chinese"), "b E5"))
 

@@ -23,7 +23,7 @@ def opinion(game, colour, lead, best, ownership=None, visits=10):
 class ScriptedEngine:
     """It always wants F5. `noise` is added to the lead, by move count, the first time that a position is searched."""
 
-    preset, network_name = "zero", "scripted"
+    preset, network_name, threads = "zero", "scripted", 1
 
     def __init__(self, leads=LEADS, noise=None, interrupt_at=None):
         self.leads, self.noise, self.interrupt_at, self.calls = leads, dict(noise or {}), interrupt_at, []

@@ -25,7 +25,9 @@ def batched(threads=1, size=8 << 20):
 def test_the_raw_opinion_is_the_kernels(size):
     *_, game = random_game(0, size, 15)
 
-    ours, theirs = (Engine(device=device).evaluate(game, symmetry=5) for device in ("cpu", "torch-cpu"))
+    ours, theirs = (
+        Engine(device=device, precision="float32").evaluate(game, symmetry=5) for device in ("cpu", "torch-cpu")
+    )
 
     assert theirs.policy == pytest.approx(ours.policy, abs=1e-3)
     assert theirs.ownership == pytest.approx(ours.ownership, abs=1e-3)
@@ -38,7 +40,10 @@ def test_batches_of_one_give_the_tree_that_the_kernels_give(monkeypatch):
     monkeypatch.setattr(by_batches, "MAX_BATCH", 1)
     *_, game = random_game(1, 7, 10)
 
-    ours, theirs = (Engine(device=each, threads=1, seed=0).analyze(game, visits=40) for each in ("cpu", "torch-cpu"))
+    ours, theirs = (
+        Engine(device=each, precision="float32", threads=1, seed=0).analyze(game, visits=40)
+        for each in ("cpu", "torch-cpu")
+    )
 
     assert [(move.vertex, move.visits) for move in theirs.candidates] == [(m.vertex, m.visits) for m in ours.candidates]
     assert theirs.ownership == pytest.approx(ours.ownership, abs=0.01)
