@@ -146,3 +146,8 @@ def test_katagos_keys_for_play_are_read():
     assert (rules.ko, rules.scoring, rules.lenient) == (Ko.POSITIONAL, Scoring.TERRITORY, True)
     with pytest.raises(GoError, match="ponderingEnabled: expected true or false"):
         read_configuration({"ponderingEnabled": "maybe"})
+
+
+def test_a_komi_inside_the_rules_is_applied(gtp):
+    assert gtp.ok("kata-set-rules koSIMPLEscoreAREAtaxNONEsui0komi5.5 / get_komi") == "5.5"
+    assert gtp.ok("komi 3 / kata-set-rule suicide true / get_komi") == "3"

@@ -21,6 +21,8 @@ def get_komi(session: Session) -> str:
 @command("kata-set-rules")
 def set_rules(session: Session, first: str, *rest: str) -> None:
     session.rules = session.game.rules = parse_rules(" ".join([first, *rest]))
+    if session.rules.komi is not None:
+        session.game.komi = session.rules.komi
 
 
 @command("kata-set-rule")
