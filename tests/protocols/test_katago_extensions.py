@@ -150,4 +150,4 @@ def test_katagos_keys_for_play_are_read():
 
 def test_a_komi_inside_the_rules_is_applied(gtp):
     assert gtp.ok("kata-set-rules koSIMPLEscoreAREAtaxNONEsui0komi5.5 / get_komi") == "5.5"
-    assert gtp.ok("komi 3 / kata-set-rule suicide true / get_komi") == "3"
+    assert gtp.ok("komi 3 / kata-set-rule suicide true / get_komi") == "3.0"
