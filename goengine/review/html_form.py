@@ -1,4 +1,7 @@
-"""Reviews as one page that needs no other file and no network."""
+"""Reviews as one page that needs no other file and no network.
+
+The page knows no rule of Go: each position, and each capture in a line, is worked out here.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,10 +9,12 @@ from typing import Any
 
 import jinja2
 
+from goengine.board.game import Game
 from goengine.board.handicap import star_points
 from goengine.board.points import Colour
+from goengine.errors import GoError
 from goengine.review import wording
-from goengine.review.review import Review, Snapshot, worst_first
+from goengine.review.review import Review, ReviewedMove, Snapshot, worst_first
 
 # Every release's page has these, in its first megabyte.
 _MARKS = (b'<select id="games" aria-label="Game" hidden>', b'<p id="turning-point">', b'<table id="mistakes">')
@@ -30,56 +35,116 @@ def is_review(path: Path) -> bool:
 
 
 def _game(review: Review) -> dict[str, Any]:
-    snapshots = [review.start, *(each for move in review.moves for each in (move.before, move.after))]
+    snapshots = [each for move in review.moves for each in (move.before, move.after)] or [review.start]
     index = {snapshot: number for number, snapshot in enumerate(dict.fromkeys(snapshots))}
-    mistakes, game = set(review.mistakes()), review.start.game
-    moves = [
-        {
-            "number": move.number,
-            "colour": move.colour.letter,
-            "vertex": move.vertex,
-            "name": wording.move_name(move),
-            "before": index[move.before],
-            "after": index[move.after],
-            "best": move.best,
-            "lost": round(move.points_lost, 1),
-            "verdict": wording.verdict(move),
-            "reason": move.reason,
-            "mistake": move in mistakes,
-        }
-        for move in review.moves
-    ]
+    game = review.start.game
     first = review.turning_point() or next(iter(worst_first(review.mistakes())), None)
-    comments = [""]
-    for node in review.record.tree().main_line():
-        if node.properties.keys() & {"B", "W"}:
-            comments.append("")
-        comments[-1] += node.text("C") + "\n"
     return {
         "title": wording.title(review),
         "facts": f"{wording.facts(review)}. Reviewed with {review.evaluator}.",
         "notes": review.notes + [f"The review stops at {review.fault}."] * bool(review.fault),
         "turningPoint": wording.turning_point(review),
         "players": wording.player_table(review),
+        "names": {colour.letter: review.name(colour) for colour in Colour},
         "width": game.width,
         "height": game.height,
         "stars": star_points(game.width, game.height),
         "positions": [_position(snapshot) for snapshot in index],
-        "moves": moves,
-        "opensAt": review.moves.index(first) + 1 if first else 0,
-        "comments": {number: text.strip() for number, text in enumerate(comments) if text.strip()},
+        "stops": _stops(review, index),
+        "opensAt": first.number if first else 0,
+        "comments": _comments(review),
     }
 
 
+def _stops(review: Review, index: dict[Snapshot, int]) -> list[dict[str, Any]]:
+    """Return the places that the page steps through: each reviewed move, and the position before each run of them."""
+    if not review.moves:
+        return [_unreviewed(review, len(review.start.game.moves), index[review.start])]
+    mistakes = set(review.mistakes())
+    stops: list[dict[str, Any]] = []
+    for move in review.moves:
+        if not stops or stops[-1]["number"] != move.number - 1:
+            stops.append(_unreviewed(review, move.number - 1, index[move.before]))
+        stops.append(_reviewed(move, move in mistakes) | {"before": index[move.before], "after": index[move.after]})
+    return stops
+
+
+def _unreviewed(review: Review, number: int, position: int) -> dict[str, Any]:
+    stop: dict[str, Any] = {"number": number, "after": position}
+    if number:
+        colour, vertex = review.record.moves[number - 1]
+        stop |= {"colour": colour.letter, "vertex": vertex}
+    return stop
+
+
+def _reviewed(move: ReviewedMove, is_mistake: bool) -> dict[str, Any]:
+    return {
+        "number": move.number,
+        "colour": move.colour.letter,
+        "vertex": move.vertex,
+        "name": wording.move_name(move),
+        "best": move.best,
+        "lost": round(move.points_lost, 1),
+        "verdict": wording.verdict(move),
+        "reason": move.reason,
+        "mistake": is_mistake,
+        "doubt": "" if is_mistake else _doubt(move),
+    }
+
+
+def _doubt(move: ReviewedMove) -> str:
+    """Say why a move that seems costly does not count as a mistake; nothing, if it does not seem costly."""
+    if move.is_mirage:
+        return "the loss vanished after the best reply"
+    return "only the quick pass saw this loss" if move.is_costly else ""
+
+
+def _comments(review: Review) -> dict[int, str]:
+    comments = [""]
+    for node in review.record.tree().main_line():
+        if node.properties.keys() & {"B", "W"}:
+            comments.append("")
+        comments[-1] += node.text("C") + "\n"
+    return {number: text.strip() for number, text in enumerate(comments) if text.strip()}
+
+
 def _position(snapshot: Snapshot) -> dict[str, Any]:
-    stones = {vertex: colour.letter for colour in Colour for vertex in snapshot.game.stones(colour)}
+    stones = _stones(snapshot.game)
     ownership = snapshot.ownership()
+    best = snapshot.search.best
     return {
         "stones": "".join(stones.get(vertex, ".") for vertex in ownership),
+        "prisoners": _prisoners(snapshot.game),
         "ownership": "".join(str(round(4 * value) + 4) for value in ownership.values()),  # from 0, White's, to 8
         "toMove": snapshot.colour.letter,
         "winrate": round(snapshot.winrate, 3),
         "lead": round(snapshot.score_lead, 1),
-        "standing": wording.standing(snapshot),
-        "line": snapshot.search.best.pv[: wording.LINE_LENGTH],
+        "line": _line(snapshot.game, snapshot.colour, best.pv[: wording.LINE_LENGTH] or [best.vertex]),
     }
+
+
+def _line(start: Game, colour: Colour, vertices: Sequence[str]) -> list[list[str]]:
+    """Play a line as far as it is legal. Return, for each move, its vertex and then the stones that it takes off."""
+    game = start.copy()
+    stones = set(_stones(game))
+    moves = []
+    for vertex in vertices:
+        prisoners = _prisoners(game)
+        try:
+            game.play(colour, vertex)
+        except GoError:
+            break
+        stones |= {vertex} - {"pass"}
+        taken = stones - _stones(game).keys() if _prisoners(game) != prisoners else set()
+        stones -= taken
+        moves.append([vertex, *sorted(taken)])
+        colour = colour.opponent
+    return moves
+
+
+def _stones(game: Game) -> dict[str, str]:
+    return {vertex: colour.letter for colour in Colour for vertex in game.stones(colour)}
+
+
+def _prisoners(game: Game) -> dict[str, int]:
+    return {colour.letter: game.prisoners(colour) for colour in Colour}

@@ -1,208 +1,243 @@
-"use strict";
-// Text from the record only ever reaches the page through textContent.
-const games = JSON.parse(document.getElementById("data").textContent);
-const COLUMNS = "ABCDEFGHJKLMNOPQRSTUVWXYZ";
-const FILL = { B: "#17171a", W: "#fbfbf7" };
-const OTHER = { B: "W", W: "B" };
-const GRAPH = { left: 46, right: 558, top: 22, bottom: 150 };
-const byId = (id) => document.getElementById(id);
+// What the page shows, and how it is steered. All of it follows from `view`, which the address holds.
+const games = JSON.parse(byId("data").textContent);
+const DEFAULTS = { game: 1, move: null, line: "", step: 0, player: "", sort: "", doubts: false };
+const ADDRESS_DELAY = 150; // milliseconds; browsers refuse to change an address as fast as a held key repeats
 
+let view;
 let game;
-let step = 0; // 0 is the position before the first reviewed move
-let showLine = false;
+let stop; // the game's move that is shown, or that the shown line belongs to
 let showOwnership = true;
+let addressTimer;
 
-function draw(parent, tag, attributes, text = "") {
-  const element = document.createElementNS(parent.namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.textContent = text;
-  return parent.appendChild(element);
+const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
+const isReviewed = (at) => "before" in at;
+
+// The lines that can be played from a stop, by their names in the address.
+function linesOf(at) {
+  const lines = new Map();
+  const add = (name, position, title) => position.line.length && lines.set(name, { position, title });
+  const after = game.positions[at.after];
+  if (isReviewed(at)) {
+    add("best", game.positions[at.before], `Best line, ${at.best === at.vertex ? "from" : "in place of"} ${at.name}`);
+    add("reply", after, `What follows ${at.name}`);
+  } else add("best", after, `Best line for ${COLOUR[after.toMove]}`);
+  return lines;
 }
 
-function addRow(table, tag, cells) {
-  const row = draw(table, "tr", {});
-  for (const cell of cells) draw(row, tag, {}, cell);
-  return row;
-}
+const moverAt = (position, index) => (index % 2 ? OTHER[position.toMove] : position.toMove);
 
-const place = (vertex) => ({ cx: COLUMNS.indexOf(vertex[0]), cy: game.height - Number(vertex.slice(1)) });
-const positionAt = (index) => game.positions[index ? game.moves[index - 1].after : 0];
-const graphX = (index) => GRAPH.left + ((GRAPH.right - GRAPH.left) * index) / Math.max(1, game.moves.length);
-const graphY = (share) => GRAPH.bottom - (GRAPH.bottom - GRAPH.top) * share;
-
-function drawGrid(board) {
-  const { width, height } = game;
-  const label = { "font-size": 0.38, fill: "#6b4e1e" };
-  let path = "";
-  for (let x = 0; x < width; x++) {
-    path += `M${x} 0V${height - 1}`;
-    draw(board, "text", { x, y: height - 0.15, ...label }, COLUMNS[x]);
-  }
-  for (let y = 0; y < height; y++) {
-    path += `M0 ${y}H${width - 1}`;
-    draw(board, "text", { x: -0.85, y, ...label }, height - y);
-  }
-  draw(board, "path", { d: path, stroke: "#5c431a", "stroke-width": 0.03, "stroke-linecap": "square" });
-  for (const star of game.stars) draw(board, "circle", { ...place(star), r: 0.09, fill: "#5c431a" });
-}
-
-function drawStone(board, at, colour) {
-  draw(board, "circle", { ...at, r: 0.47, fill: FILL[colour], stroke: "#3a3026", "stroke-width": 0.025, class: colour });
-}
-
-function drawBoard(position, move) {
-  const board = byId("board");
-  board.replaceChildren();
-  drawGrid(board);
-  [...position.stones].forEach((stone, index) => {
-    const [cx, cy] = [index % game.width, Math.floor(index / game.width)];
-    const share = (Number(position.ownership[index]) - 4) / 4;
-    const owner = share > 0 ? "B" : "W";
-    if (stone !== ".") drawStone(board, { cx, cy }, stone);
-    if (!showOwnership || showLine || Math.abs(share) < 0.3 || stone === owner) return;
-    const side = stone === "." ? 1 : 0.36;
-    const opacity = Math.abs(share) * (stone !== "." ? 1 : owner === "B" ? 0.38 : 0.55);
-    const square = { x: cx - side / 2, y: cy - side / 2, width: side, height: side, "shape-rendering": "crispEdges" };
-    draw(board, "rect", { ...square, fill: FILL[owner], opacity, class: "owned" });
+// The stones and the prisoners after so many moves of a position's line.
+function playLine(position, steps) {
+  const stones = new Map();
+  const prisoners = { ...position.prisoners };
+  [...position.stones].forEach((colour, index) => colour !== "." && stones.set(vertexAt(game, index), { colour }));
+  position.line.slice(0, steps).forEach(([vertex, ...taken], index) => {
+    if (vertex !== "pass") stones.set(vertex, { colour: moverAt(position, index), number: index + 1 });
+    for (const each of taken) {
+      prisoners[OTHER[stones.get(each).colour]]++;
+      stones.delete(each);
+    }
   });
-  if (showLine) {
-    let colour = position.toMove;
-    const used = new Set(["pass"]);
-    position.line.forEach((vertex, index) => {
-      if (!used.has(vertex)) {
-        const at = place(vertex);
-        drawStone(board, at, colour);
-        draw(board, "text", { x: at.cx, y: at.cy, "font-size": 0.55, fill: FILL[OTHER[colour]], class: "line" }, index + 1);
-      }
-      used.add(vertex);
-      colour = OTHER[colour];
-    });
-    return;
-  }
-  if (move && move.vertex !== "pass") {
-    const stroke = move.mistake ? "var(--bad)" : FILL[OTHER[move.colour]];
-    draw(board, "circle", { ...place(move.vertex), r: 0.26, fill: "none", stroke, "stroke-width": move.mistake ? 0.16 : 0.07 });
-  }
-  const best = move ? move.best : position.line[0];
-  if (best && best !== "pass" && (!move || (best !== move.vertex && move.lost >= 0.5) || move.mistake)) {
-    const at = place(best);
-    draw(board, "circle", { ...at, r: 0.42, fill: "var(--good)" });
-    draw(board, "text", { x: at.cx, y: at.cy, "font-size": 0.55, fill: "#fff" }, "A");
-  }
+  return { stones, prisoners };
 }
 
-function drawGraph() {
-  const graph = byId("graph");
-  const positions = [0, ...game.moves].map((_, index) => positionAt(index));
-  const reach = 5 * Math.ceil(Math.max(5, ...positions.map((position) => Math.abs(position.lead))) / 5);
-  const curve = (share) => positions.map((position, index) => `${graphX(index)},${graphY(share(position))}`).join(" ");
-  graph.replaceChildren();
-  [[1, "100%", `B+${reach}`], [0.5, "50%", "even"], [0, "0%", `W+${reach}`]].forEach(([share, left, right]) => {
-    const y = graphY(share);
-    draw(graph, "path", { d: `M${GRAPH.left} ${y}H${GRAPH.right}`, stroke: "var(--quiet)", opacity: 0.3 });
-    draw(graph, "text", { x: GRAPH.left - 6, y: y + 4, fill: "var(--winrate)", "text-anchor": "end" }, left);
-    draw(graph, "text", { x: GRAPH.right + 4, y: y + 4, fill: "var(--lead)" }, right);
-  });
-  draw(graph, "text", { x: GRAPH.left, y: 14, fill: "var(--winrate)" }, "Black's win rate");
-  draw(graph, "text", { x: GRAPH.right, y: 14, fill: "var(--lead)", "text-anchor": "end" }, "Lead");
-  const area = `${graphX(0)},${graphY(0.5)} ${curve(({ lead }) => 0.5 + lead / reach / 2)} ${graphX(game.moves.length)},${graphY(0.5)}`;
-  draw(graph, "polygon", { points: area, fill: "var(--lead)", opacity: 0.45 });
-  draw(graph, "polyline", { points: curve(({ winrate }) => winrate), fill: "none", stroke: "var(--winrate)", "stroke-width": 1.6 });
-  const interval = [10, 20, 50, 100, 500].find((size) => game.moves.length <= 10 * size);
-  game.moves.forEach((move, index) => {
-    const x = graphX(index + 1);
-    if (move.number % interval === 0) draw(graph, "text", { x, y: 165, fill: "var(--quiet)", "text-anchor": "middle" }, move.number);
-    if (move.mistake) draw(graph, "circle", { cx: x, cy: graphY(positions[index + 1].winrate), r: 3.2, fill: "var(--bad)" });
-  });
-  draw(graph, "line", { id: "cursor", y1: GRAPH.top, y2: GRAPH.bottom, stroke: "var(--ink)" });
+function showPosition(position, steps) {
+  const { stones, prisoners } = playLine(position, steps);
+  drawGrid(game);
+  drawStones(game, stones);
+  byId("prisoners").textContent = `Prisoners: Black has taken ${prisoners.B}, White ${prisoners.W}`;
 }
 
-function show() {
-  const move = game.moves[step - 1];
-  const before = game.positions[move ? move.before : 0];
-  drawBoard(showLine ? before : positionAt(step), move);
-  byId("move").textContent = move ? move.name : `${before.toMove === "B" ? "Black" : "White"} to play`;
-  byId("standing").textContent = positionAt(step).standing;
-  byId("verdict").textContent = move ? move.verdict : "";
-  byId("variation").textContent = `Best line: ${before.line.join(" ")}`;
-  byId("comment").textContent = game.comments[move ? move.number : 0] ?? "";
-  byId("line").setAttribute("aria-pressed", showLine);
+function showGameMove() {
+  const position = game.positions[stop.after];
+  showPosition(position, 0);
+  if (showOwnership) drawOwnership(game, position);
+  drawRing(game, stop.vertex, 0.26, stop.mistake ? "var(--bad)" : FILL[OTHER[stop.colour]], stop.mistake ? 0.16 : 0.07);
+  if (!isReviewed(stop)) drawChoice(game, position.line[0]?.[0]);
+  else if (stop.mistake || stop.doubt || stop.lost >= 0.5) drawChoice(game, stop.best);
+  const unreviewed = stop.number ? `Move ${stop.number} (${stop.vertex}) is not part of this review.` : "";
+  byId("move").textContent = stop.name ?? `${COLOUR[position.toMove]} to play`;
+  byId("verdict").textContent = (stop.verdict ?? unreviewed) + (stop.doubt ? ` Unconfirmed: ${stop.doubt}.` : "");
+  byId("standing").textContent = standing(position);
+}
+
+function showLine({ position, title }) {
+  const [vertex, ...taken] = position.line[view.step - 1] ?? [];
+  const action = vertex === "pass" ? "passes" : `plays ${vertex}`;
+  const capture = taken.length ? ` and ${taken.includes(vertex) ? "gives up" : "captures"} ${plural(taken.length, "stone")}` : "";
+  showPosition(position, view.step);
+  drawRing(game, vertex, 0.5, "var(--good)", 0.12);
+  byId("move").textContent = title;
+  byId("verdict").textContent = vertex
+    ? `${view.step} of ${position.line.length}: ${COLOUR[moverAt(position, view.step - 1)]} ${action}${capture}.`
+    : `Before the line: ${COLOUR[position.toMove]} to play.`;
+  byId("standing").textContent = `With this line, ${standing(position)}`;
+}
+
+function drawLineMoves(line) {
+  byId("line-moves").replaceChildren();
+  line?.position.line.forEach(([vertex], index) => {
+    const button = draw(byId("line-moves"), "button", {}, `${index + 1}. ${vertex}`);
+    button.onclick = () => go({ step: index + 1 });
+  });
+}
+
+function showControls(lines, line) {
+  const atStart = line ? view.step === 0 : stop === game.stops[0];
+  const atEnd = line ? view.step === line.position.line.length : stop === game.stops.at(-1);
+  const idle = { first: atStart, back: atStart, forward: atEnd, last: atEnd, "previous-mistake": !nextMistake(-1), "next-mistake": !nextMistake(1) };
+  for (const [id, isIdle] of Object.entries(idle)) byId(id).setAttribute("aria-disabled", isIdle);
+  byId("ownership").hidden = Boolean(line);
+  byId("leave").hidden = !line;
   byId("ownership").setAttribute("aria-pressed", showOwnership);
-  for (const end of ["x1", "x2"]) byId("cursor").setAttribute(end, graphX(step));
-  for (const row of byId("mistakes").rows) row.classList.toggle("current", Number(row.dataset.step) === step);
-  const row = document.querySelector("#mistakes .current");
-  const list = byId("mistakes").parentElement;
-  if (row && (row.offsetTop < list.scrollTop + row.offsetHeight || row.offsetTop > list.scrollTop + list.clientHeight - row.offsetHeight)) {
-    list.scrollTop = row.offsetTop - list.clientHeight / 2;
+  for (const id of ["best", "reply"]) {
+    byId(id).setAttribute("aria-disabled", !lines.has(id));
+    byId(id).setAttribute("aria-pressed", view.line === id);
+  }
+  [...byId("line-moves").children].forEach((button, index) => button.setAttribute("aria-pressed", index + 1 === view.step));
+  for (const body of byId("mistakes").tBodies) body.classList.toggle("current", Number(body.dataset.move) === stop.number);
+  for (const [id, value] of [["games", view.game], ["player", view.player], ["sort", view.sort]]) byId(id).value = value;
+}
+
+function showGame() {
+  document.title = game.title;
+  byId("title").textContent = game.title;
+  byId("facts").textContent = game.facts;
+  byId("notes").textContent = game.notes.join(" ");
+  byId("turning-point").textContent = game.turningPoint;
+  byId("players").replaceChildren();
+  game.players.forEach((cells, row) => addRow(byId("players"), row ? "td" : "th", cells));
+  for (const option of [...byId("player").options].slice(1)) {
+    const name = game.names[option.value];
+    option.textContent = name.startsWith(COLOUR[option.value]) ? name : `${COLOUR[option.value]}: ${name}`;
   }
 }
 
-function goTo(target) {
-  step = Math.max(0, Math.min(game.moves.length, target));
-  showLine = false;
-  show();
+// Show the nearest thing to `wanted` that exists. Buttons and links are redrawn only if they change, to keep the focus.
+function show(wanted) {
+  const old = view;
+  const changed = (...names) => names.some((name) => view[name] !== old?.[name]);
+  view = { ...wanted, game: clamp(wanted.game, 1, games.length) };
+  game = games[view.game - 1];
+  const distance = (at) => Math.abs(at.number - (wanted.move ?? game.opensAt));
+  stop = game.stops.reduce((one, other) => (distance(other) < distance(one) ? other : one));
+  const lines = linesOf(stop);
+  const line = lines.get(view.line);
+  view.move = stop.number;
+  view.line = line ? view.line : "";
+  view.step = line ? clamp(view.step, 0, line.position.line.length) : 0;
+  if (changed("game")) showGame();
+  if (changed("game", "player", "sort", "doubts")) drawMistakes(game, view, (at) => addressOf({ ...view, ...inGame(at.number) }));
+  if (changed("game", "move", "line")) drawLineMoves(line);
+  if (line) showLine(line);
+  else showGameMove();
+  byId("board").classList.toggle("in-line", Boolean(line));
+  byId("comment").textContent = line ? "" : (game.comments[stop.number] ?? "");
+  drawGraph(game, stop, playersStops(game, view).filter((at) => at.mistake));
+  showControls(lines, line);
+}
+
+const addressOf = (state) => `#${new URLSearchParams(Object.entries(state).filter(([name, value]) => value !== DEFAULTS[name]))}`;
+const writeAddress = () => history.replaceState(null, "", addressOf(view));
+
+function followAddress() {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const number = (name) => (/^\d{1,9}$/.test(fields.get(name)) ? Number(fields.get(name)) : DEFAULTS[name]);
+  const choice = (name) => [...byId(name).options].find(({ value }) => value === fields.get(name))?.value ?? "";
+  clearTimeout(addressTimer);
+  show({
+    game: number("game"),
+    move: number("move"),
+    line: fields.get("line"),
+    step: number("step"),
+    player: choice("player"),
+    sort: choice("sort"),
+    doubts: fields.get("doubts") === "true",
+  });
+}
+
+// A step, which the browser's Back does not retrace.
+function go(changes) {
+  show({ ...view, ...changes });
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(writeAddress, ADDRESS_DELAY);
+}
+
+// A jump, which Back undoes.
+function jump(changes) {
+  writeAddress();
+  show({ ...view, ...changes });
+  if (addressOf(view) !== location.hash) history.pushState(null, "", addressOf(view));
+  revealBoard();
+}
+
+function revealBoard() {
+  const isHidden = (element) => element.getBoundingClientRect().top < 0 || element.getBoundingClientRect().bottom > innerHeight;
+  if ([byId("board"), byId("move"), byId("standing")].some(isHidden)) document.querySelector("main").scrollIntoView();
+}
+
+const inGame = (move) => ({ move, line: "", step: 0 });
+
+function stepBy(count) {
+  if (view.line) go({ step: view.step + count });
+  else go({ move: game.stops[clamp(game.stops.indexOf(stop) + count, 0, game.stops.length - 1)].number });
+}
+
+// The next row of the list, or with -1 the one before.
+function nextMistake(direction) {
+  const listed = listedMistakes(game, view);
+  if (listed.includes(stop)) return listed[listed.indexOf(stop) + direction];
+  if (view.sort) return direction > 0 ? listed[0] : undefined;
+  return direction > 0 ? listed.find((at) => at.number > stop.number) : listed.findLast((at) => at.number < stop.number);
 }
 
 function goToMistake(direction) {
-  for (let target = step + direction; game.moves[target - 1]; target += direction) {
-    if (game.moves[target - 1].mistake) return goTo(target);
-  }
+  const target = nextMistake(direction);
+  if (target) jump(inGame(target.number));
 }
 
-function openGame(index) {
-  game = games[index];
-  byId("title").textContent = game.title;
-  byId("facts").textContent = game.facts;
-  byId("notes").textContent = game.notes.join("\n");
-  byId("turning-point").textContent = game.turningPoint;
-  byId("board").setAttribute("viewBox", `-1.3 -0.8 ${game.width + 1.1} ${game.height + 1.1}`);
-  byId("players").replaceChildren();
-  game.players.forEach((cells, row) => addRow(byId("players"), row ? "td" : "th", cells));
-  const table = byId("mistakes");
-  table.replaceChildren();
-  addRow(table, "th", game.moves.some((move) => move.mistake) ? ["Mistake", "Best", "Lost", "Why"] : ["No clear mistake was found."]);
-  game.moves.forEach((move, at) => {
-    if (!move.mistake) return;
-    const row = addRow(table, "td", [move.name, move.best, move.lost.toFixed(1), move.reason]);
-    row.dataset.step = at + 1;
-    row.onclick = () => goTo(at + 1);
-  });
-  drawGraph();
-  goTo(game.opensAt);
-}
+const toggleLine = (name) => linesOf(stop).has(name) && jump(view.line === name ? inGame(view.move) : { line: name, step: 1 });
 
-const actions = {
-  first: () => goTo(0),
-  back: () => goTo(step - 1),
-  forward: () => goTo(step + 1),
-  last: () => goTo(Infinity),
-  "next-mistake": () => goToMistake(1),
-  line: () => { showLine = !showLine; show(); },
-  ownership: () => { showOwnership = !showOwnership; show(); },
+// By the id of its button: each action's key, and what it does.
+const ACTIONS = {
+  first: ["home", () => stepBy(-Infinity)],
+  back: ["arrowleft", () => stepBy(-1)],
+  forward: ["arrowright", () => stepBy(1)],
+  last: ["end", () => stepBy(Infinity)],
+  "previous-mistake": ["arrowup", () => goToMistake(-1)],
+  "next-mistake": ["arrowdown", () => goToMistake(1)],
+  best: ["l", () => toggleLine("best")],
+  reply: ["r", () => toggleLine("reply")],
+  leave: ["escape", () => view.line && jump(inGame(view.move))],
+  ownership: ["o", () => { showOwnership = !showOwnership; show(view); }],
+  doubts: [null, () => go({ doubts: !view.doubts })],
 };
-const keys = {
-  Home: actions.first,
-  ArrowLeft: actions.back,
-  ArrowRight: actions.forward,
-  End: actions.last,
-  ArrowUp: () => goToMistake(-1),
-  ArrowDown: actions["next-mistake"],
-  l: actions.line,
-  o: actions.ownership,
-};
-for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
+for (const [id, [, action]] of Object.entries(ACTIONS)) byId(id).addEventListener("click", action);
+
+const isModified = (event) => event.ctrlKey || event.metaKey || event.altKey;
 document.addEventListener("keydown", (event) => {
-  const action = keys[event.key] ?? keys[event.key.toLowerCase()];
-  if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target === byId("games")) return;
+  const [, action] = Object.values(ACTIONS).find(([key]) => key === event.key.toLowerCase()) ?? [];
+  const isForList = event.target instanceof HTMLSelectElement && ["ArrowUp", "ArrowDown"].includes(event.key);
+  if (!action || isModified(event) || isForList) return;
   event.preventDefault();
   action();
 });
+byId("mistakes").onclick = (event) => {
+  const body = event.target.closest("tbody");
+  if (!body || isModified(event)) return;
+  event.preventDefault();
+  jump(inGame(Number(body.dataset.move)));
+};
 byId("graph").onclick = byId("graph").onpointermove = (event) => {
   if (event.type === "pointermove" && !event.buttons) return;
-  const { x } = new DOMPoint(event.clientX, event.clientY).matrixTransform(byId("graph").getScreenCTM().inverse());
-  goTo(Math.round(((x - GRAPH.left) / (GRAPH.right - GRAPH.left)) * game.moves.length));
+  go(inGame(graphAxis(game).numberAt(event.clientX - byId("graph").getBoundingClientRect().left)));
+  if (event.type === "click") revealBoard();
 };
-games.forEach((each, index) => draw(byId("games"), "option", { value: index }, `${index + 1}. ${each.title}`));
+for (const id of ["player", "sort"]) byId(id).onchange = () => go({ [id]: byId(id).value });
+games.forEach((each, index) => draw(byId("games"), "option", { value: index + 1 }, `${index + 1}. ${each.title}`));
 byId("games").hidden = games.length < 2;
-byId("games").onchange = (event) => { openGame(event.target.value); event.target.blur(); };
-openGame(0);
+byId("games").onchange = () => jump({ ...inGame(null), game: Number(byId("games").value), player: "" });
+addEventListener("popstate", followAddress);
+addEventListener("resize", () => show(view));
+followAddress();
+writeAddress();
