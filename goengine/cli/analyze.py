@@ -1,9 +1,8 @@
 """`goengine analyze`."""
 
 import os
-import re
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -15,38 +14,57 @@ from goengine.cli.options import SearchOptions, search_options
 from goengine.cli.record_files import STANDARD_INPUT, all_games, komi_option
 from goengine.errors import GoError
 from goengine.jobs.executor import MAX_PLACES, open_executor
+from goengine.review.request import Line, Request, Span, parse_line, parse_moves
 
 if TYPE_CHECKING:
     from goengine.review.review import Review
-    from goengine.review.reviewer import Request
 
 WEAK = "This review is weak: its preset uses no network."
 
 
-def _move_range(ctx: click.Context, param: click.Parameter, text: str | None) -> tuple[int, int | None]:
-    match = re.fullmatch(r"(\d{1,6})(-(\d{1,6})?)?", "1-" if text is None else text.strip())
-    if match:
-        first, last = int(match[1]), int(match[3]) if match[3] else None if match[2] else int(match[1])
-        if first >= 1 and (last is None or last >= first):
-            return first, last
-    raise click.BadParameter(f"{text!r} is not a move number or a range such as 50-120")
+def _parsed(parse: Callable[[str], object]) -> Callable[[str], object]:
+    """Make an option's type of a function that raises GoError."""
+
+    def convert(text: str) -> object:
+        try:
+            return parse(text)
+        except GoError as error:
+            raise click.BadParameter(str(error)) from error
+
+    return convert
 
 
-@click.command(short_help="Review games: the mistakes, better moves, and why.")
+@click.command(short_help="Review games: the mistakes, better moves, and why. Also `review`.")
 @click.argument("files", metavar="FILE...", nargs=-1)
 @click.option(
-    "--moves", metavar="A-B", callback=_move_range, help="Review only these moves; one number looks in depth."
+    "--moves",
+    metavar="LIST",
+    type=_parsed(parse_moves),
+    help="Review only these moves, such as 60,70,100-110; a single number looks in depth.",
 )
+@click.option("--player", metavar="NAME|black|white", help="Review only this player's moves.")
+@click.option(
+    "--try",
+    "tries",
+    metavar="N:LINE",
+    type=_parsed(parse_line),
+    multiple=True,
+    help="Judge a line of yours in place of move N, such as 31:D4,E5. May be repeated.",
+)
+@click.option("--variations", is_flag=True, help="Also judge the variations in the record.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each game.")
 @click.option("--sgf", metavar="OUT", help="Write the games with the review added; - is standard output.")
 @click.option("--html", metavar="OUT", help="Write a page to step through.")
-@click.option("--force", is_flag=True, help="Let OUT replace a file that is not a review.")
+@click.option("--force", is_flag=True, help="Let OUT replace a file that is not a review, or a fuller page.")
 @komi_option
 @click.option("--parallel", metavar="N", type=click.IntRange(1, MAX_PLACES), help="Review this many games at once.")
 @search_options
 def analyze(
     files: tuple[str, ...],
-    moves: tuple[int, int | None],
+    moves: tuple[Span, ...] | None,
+    player: str | None,
+    tries: tuple[Line, ...],
+    variations: bool,
     as_json: bool,
     sgf: str | None,
     html: str | None,
@@ -63,8 +81,15 @@ def analyze(
     if not files and sys.stdin.isatty():
         raise click.UsageError("name a game record, such as game.sgf")
     from goengine.cli.console import new_console
-    from goengine.cli.outputs import check_output, is_standard_output, write_output
-    from goengine.review import html_form, json_form, reviewer, sgf_form, terminal
+    from goengine.cli.outputs import (
+        check_mergeable,
+        check_output,
+        check_page,
+        is_standard_output,
+        write_page,
+        write_sgf,
+    )
+    from goengine.review import json_form, reviewer, terminal
 
     files = files or (STANDARD_INPUT,)
     outputs = [name for name in (sgf, html) if name is not None]
@@ -75,7 +100,17 @@ def analyze(
         raise GoError("--sgf and --html name the same file")
     for name in outputs:
         check_output(name, files, force)
-    request = reviewer.Request(*moves, options.visits, options.seconds, options.rules)
+    if not moves and not variations:
+        moves = tuple((line.number, line.number) for line in tries)
+    request = Request(
+        visits=options.visits,
+        seconds=options.seconds,
+        rules=options.rules,
+        moves=moves or (),
+        player=player,
+        tries=tries,
+        variations=variations,
+    )
     console, status, shown = new_console(sys.stdout), 0, 0
     reviews: list[Review] = []
 
@@ -90,9 +125,17 @@ def analyze(
                 click.echo(f"Error: {source}: {error}", err=True)
                 status = 1
 
+    waiting = prepared()
+    if request.is_partial and not force:
+        if sgf:
+            check_mergeable(sgf)
+        if html and (everything := list(waiting)):
+            check_page(html, everything)
+            waiting = iter(everything)
     # With --ensemble, a cluster's workers help with each search instead.
     is_batch = parallel or (options.cluster and not options.ensemble)
-    finished = _as_jobs(prepared(), request, options, parallel) if is_batch else _in_turn(prepared(), request, options)
+    finished = _as_jobs(waiting, request, options, parallel) if is_batch else _in_turn(waiting, request, options)
+    is_partial = True  # until the last game is done
     try:
         for review in finished:
             if review.start.analysis:
@@ -106,17 +149,18 @@ def analyze(
             if review.fault and not review.interrupted:
                 click.echo(f"Error: {review.source}: {review.fault}; the review stops there", err=True)
                 status = 1
+        is_partial = request.is_partial
     finally:
         with ExitStack() as steps:  # They run last to first, each even if another fails.
             steps.callback(finished.close)
             if html and reviews:
-                steps.callback(lambda: write_output(html, html_form.to_html(reviews)))
+                steps.callback(write_page, html, reviews, keep_fuller=is_partial and not force)
             if sgf and reviews:
-                steps.callback(lambda: write_output(sgf, b"".join(map(sgf_form.to_sgf, reviews))))
+                steps.callback(write_sgf, sgf, reviews, merge=is_partial)
     sys.exit(status)
 
 
-def _in_turn(reviews: "Iterator[Review]", request: "Request", options: SearchOptions) -> "Generator[Review]":
+def _in_turn(reviews: "Iterator[Review]", request: Request, options: SearchOptions) -> "Generator[Review]":
     from goengine.cli.console import progress_bar
     from goengine.engine.warmup import compile_on_two_cores
     from goengine.review import reviewer
@@ -147,7 +191,7 @@ def _in_turn(reviews: "Iterator[Review]", request: "Request", options: SearchOpt
 
 
 def _as_jobs(
-    reviews: "Iterator[Review]", request: "Request", options: SearchOptions, parallel: int | None
+    reviews: "Iterator[Review]", request: Request, options: SearchOptions, parallel: int | None
 ) -> "Generator[Review]":
     from goengine.review.batch import review_all
     from goengine.review.reviewer import SECONDS_A_MOVE

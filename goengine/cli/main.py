@@ -1,7 +1,9 @@
 """The `goengine` command."""
 
+import difflib
 import importlib
 import io
+import os
 import sys
 from typing import Any
 
@@ -25,6 +27,7 @@ COMMANDS = (
     "networks",
     "train",
 )
+ALIASES = {"review": "analyze"}
 
 
 class _Commands(click.Group):
@@ -39,7 +42,20 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(importlib.import_module(f"goengine.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        name = ALIASES.get(cmd_name, cmd_name)
+        return getattr(importlib.import_module(f"goengine.cli.{name}"), name) if name in COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        # click suggests only among the commands that are already imported.
+        names = [*COMMANDS, *ALIASES]
+        if args[0] not in names and not ctx.resilient_parsing:
+            close = difflib.get_close_matches(args[0].lower(), names, n=1)
+            if os.path.isfile(args[0]):
+                close = [f"analyze {args[0]}"]
+            ctx.fail(f"No such command {args[0]!r}." + "".join(f" Did you mean {name!r}?" for name in close))
+        return super().resolve_command(ctx, args)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # A GUI starts the engine on a pipe, often with no command; a person at a terminal wants the help.

@@ -5,7 +5,8 @@ from typing import Any
 
 from goengine.board.points import Colour
 from goengine.records.settings import rules_name
-from goengine.review.review import Review, ReviewedMove, Snapshot
+from goengine.review.request import spans_of
+from goengine.review.review import Review, ReviewedMove, Snapshot, Try
 
 
 def to_json(review: Review) -> str:
@@ -22,11 +23,14 @@ def to_json(review: Review) -> str:
         "notes": review.notes,
         "error": review.fault,
         "interrupted": review.interrupted,
+        "covers": spans_of(move.number for move in review.moves),
+        "player": review.player.letter if review.player else None,
         "players": {colour.letter: _player(review, colour) for colour in Colour},
         "key_moves": [move.number for move in review.key_moves()],
         "turning_point": turning_point.number if turning_point else None,
         "start": _start(review.start),
         "moves": [_move(move, move in mistakes) for move in review.moves],
+        "tries": [_try(each) for each in review.tries],
     }
     return json.dumps(fields)
 
@@ -60,6 +64,16 @@ def _move(move: ReviewedMove, is_mistake: bool) -> dict[str, Any]:
         "visits": move.before.search.visits,
         "mistake": is_mistake,
         "reason": move.reason or None,
+    }
+
+
+def _try(tried: Try) -> dict[str, Any]:
+    return {
+        "number": tried.number,
+        "line": tried.line,
+        **_values(tried.after),
+        "points_lost": round(tried.points_lost, 2),
+        "pv": tried.pv,
     }
 
 

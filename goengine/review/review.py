@@ -1,8 +1,11 @@
 """A reviewed game: its positions, what each move lost, and which moves are worth a look."""
 
+import hashlib
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from goengine.board.game import Game
 from goengine.board.points import Colour
@@ -12,6 +15,7 @@ from goengine.search.analysis import Analysis
 MISTAKE = 1.0  # points; a smaller loss is within the error of a short search
 TURNING_POINT = 0.15  # of the win rate
 KEY_MOVES_EACH = 4
+WEAK_REPLY = 2.0  # points; above MISTAKE, since the moves inside a tried line have only the quick search
 MIRAGE = 0.25  # If less than this share of a loss is left after the best reply, there was no loss.
 # Where each phase ends, in moves for each point of the board: moves 50 and 150 on 19x19.
 PHASES = {"opening": 0.14, "middle game": 0.417, "endgame": float("inf")}
@@ -94,8 +98,66 @@ class ReviewedMove:
         return self.score_drop - reply.score_drop < MIRAGE * self.score_drop
 
     @property
+    def loses_only_winrate(self) -> bool:
+        return self.points_lost < MISTAKE and self.winrate_lost >= TURNING_POINT
+
+    @property
     def is_costly(self) -> bool:
         return (self.points_lost >= MISTAKE or self.winrate_lost >= TURNING_POINT) and not self.is_mirage
+
+
+class Judgement(NamedTuple):
+    """The figures of a reviewed move, without its searches: what a file keeps of it."""
+
+    number: int
+    colour: Colour
+    vertex: str
+    points_lost: float
+    winrate_lost: float
+    winrate_before: float  # Black's
+    winrate_after: float
+    is_mistake: bool
+
+
+@dataclass(eq=False)
+class Try:
+    """A line of the user's, in place of one of the game's moves or after its last."""
+
+    steps: list[ReviewedMove]
+    played: ReviewedMove | None  # the game's move
+
+    @property
+    def number(self) -> int:
+        return self.steps[0].number
+
+    @property
+    def line(self) -> tuple[str, ...]:
+        return tuple(step.vertex for step in self.steps)
+
+    @property
+    def before(self) -> Snapshot:
+        return self.steps[0].before
+
+    @property
+    def after(self) -> Snapshot:
+        return self.steps[-1].after
+
+    @property
+    def pv(self) -> tuple[str, ...]:
+        """How the engine would go on after the line."""
+        return self.after.search.best.pv or (self.after.search.best.vertex,)
+
+    @property
+    def points_lost(self) -> float:
+        """How far the first mover's lead falls over the whole line; 0 if each of their moves is the engine's."""
+        if all(step.vertex == step.best for step in self.steps[::2]):
+            return 0.0
+        return max(0.0, self.before.colour.sign * (self.before.score_lead - self.after.score_lead))
+
+    @property
+    def weak_reply(self) -> ReviewedMove | None:
+        """The opponent's worst move in the line, if it is bad enough to make the line look better than it is."""
+        return next(iter(worst_first([step for step in self.steps[1::2] if step.points_lost >= WEAK_REPLY])), None)
 
 
 @dataclass(frozen=True)
@@ -117,6 +179,24 @@ class Review:
     notes: list[str] = field(default_factory=list)
     fault: str | None = None  # why the game could not be replayed to the end
     interrupted: bool = False
+    player: Colour | None = None  # The other's moves get the quick search alone, and are not reported.
+    tries: list[Try] = field(default_factory=list)
+    in_depth: set[int] = field(default_factory=set)  # the moves that were asked for one by one
+
+    @property
+    def colours(self) -> list[Colour]:
+        """The players under review."""
+        return [self.player] if self.player else list(Colour)
+
+    def covered(self) -> list[ReviewedMove]:
+        """Return the moves of the players under review."""
+        return [move for move in self.moves if move.colour in self.colours]
+
+    def singles(self) -> list[ReviewedMove]:
+        return [move for move in self.moves if move.number in self.in_depth]
+
+    def numbers(self) -> list[int]:
+        return [move.number for move in self.covered()]
 
     def name(self, colour: Colour) -> str:
         """Return a player's name and rank, or else the colour."""
@@ -132,24 +212,31 @@ class Review:
 
     def mistakes(self) -> list[ReviewedMove]:
         """Return the costly moves that the deeper search has confirmed, in the order of play."""
-        return [move for move in self.moves if move.is_costly and (move.confirmed or self.interrupted)]
+        return [move for move in self.covered() if move.is_costly and (move.confirmed or self.interrupted)]
 
     def key_moves(self) -> list[ReviewedMove]:
         chosen = {*key_moves(self.mistakes()), self.turning_point()}
         return [move for move in self.moves if move in chosen]
 
-    def turning_point(self) -> ReviewedMove | None:
-        """Return the mistake that cost the most win rate, among those of the player who ends up behind.
+    def judgements(self) -> list[Judgement]:
+        mistakes = set(self.mistakes())
+        return [
+            Judgement(
+                move.number,
+                move.colour,
+                move.vertex,
+                move.points_lost,
+                move.winrate_lost,
+                move.before.winrate,
+                move.after.winrate,
+                move in mistakes,
+            )
+            for move in self.moves
+        ]
 
-        What the opponent's last move had only just given away does not count: both may have missed the same thing.
-        """
-        winner = self.record.info.get("RE", "")[:2].upper()
-        if winner not in ("B+", "W+") and self.moves:
-            winner = "B+" if self.moves[-1].after.winrate > 0.5 else "W+"
-        gifts = {move.reply: move.winrate_lost for move in self.moves if move.reply}
-        losers = [move for move in self.mistakes() if move.colour.letter != winner[0]]
-        swings = {move: move.winrate_lost - gifts.get(move, 0) for move in losers}
-        return max((move for move in losers if swings[move] >= TURNING_POINT), key=swings.__getitem__, default=None)
+    def turning_point(self) -> ReviewedMove | None:
+        found = find_turning_point(self.judgements(), self.record)
+        return next((move for move in self.moves if found and move.number == found.number), None)
 
     def summary(self, colour: Colour) -> PlayerSummary:
         moves = [move for move in self.moves if move.colour == colour and not move.is_handicap]
@@ -166,6 +253,26 @@ class Review:
         )
 
 
+def game_key(record: Record) -> str:
+    """Return a digest that the copies of a game share, whatever their comments and variations."""
+    facts = (record.width, record.height, record.moves, sorted(record.setups.items()))
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
+
+
+def find_turning_point(moves: Sequence[Judgement], record: Record) -> Judgement | None:
+    """Return the mistake that cost the most win rate, among those of the player who ends up behind.
+
+    What the opponent's last move had only just given away does not count: both may have missed the same thing.
+    """
+    winner = record.info.get("RE", "")[:2].upper()
+    if winner not in ("B+", "W+") and moves:
+        winner = "B+" if moves[-1].winrate_after > 0.5 else "W+"
+    gifts = {(move.number + 1, move.colour.opponent): move.winrate_lost for move in moves}
+    losers = [move for move in moves if move.is_mistake and move.colour.letter != winner[0]]
+    swings = {move: move.winrate_lost - gifts.get((move.number, move.colour), 0) for move in losers}
+    return max((move for move in losers if swings[move] >= TURNING_POINT), key=swings.__getitem__, default=None)
+
+
 def worst_first(moves: list[ReviewedMove]) -> list[ReviewedMove]:
     return sorted(moves, key=lambda move: -move.points_lost)
 
@@ -175,11 +282,11 @@ def key_moves(costly: list[ReviewedMove]) -> list[ReviewedMove]:
     chosen: set[ReviewedMove | None] = set()
     for colour in Colour:
         own = [move for move in costly if move.colour == colour]
-        chosen |= {*worst_first(own)[:KEY_MOVES_EACH], _largest_swing(own)}
+        chosen |= {*worst_first(own)[:KEY_MOVES_EACH], largest_swing(own)}
     return [move for move in costly if move in chosen]
 
 
-def _largest_swing(moves: list[ReviewedMove]) -> ReviewedMove | None:
+def largest_swing(moves: list[ReviewedMove]) -> ReviewedMove | None:
     swings = [move for move in moves if move.winrate_lost >= TURNING_POINT]
     return max(swings, key=lambda move: move.winrate_lost, default=None)
 

@@ -11,7 +11,8 @@ from goengine.board.points import Colour
 from goengine.board.scoring import Count
 from goengine.review import wording
 from goengine.review.diagram import GRAPH_LABEL, INK, Mark, draw_board, draw_graph
-from goengine.review.review import Review, ReviewedMove, Snapshot, worst_first
+from goengine.review.request import spans_of
+from goengine.review.review import Review, ReviewedMove, Snapshot, Try, largest_swing, worst_first
 
 BOARDS = 3
 CANDIDATES = 5
@@ -21,13 +22,22 @@ _LEAST_TEXT_WIDTH = 28
 def show_review(console: Console, review: Review) -> None:
     console.print(Text(wording.title(review), "bold"))
     console.print(Text(f"{review.source}: {wording.facts(review)}"))
-    console.print(Text(f"Reviewed with {review.evaluator}."))
-    show_notes(console, review.notes)
-    console.print()
-    if len(review.moves) > 1:
+    coverage = wording.coverage(review.record, review.numbers())
+    console.print(Text(f"Reviewed with {review.evaluator}. {coverage}"))
+    show_notes(console, [note for note in review.notes if note != coverage])
+    singles = review.moves if len(review.moves) == 1 else review.singles()
+    if len(review.moves) > len(singles):
+        console.print()
         _show_game(console, review)
-    else:
-        _show_position(console, review.start, review.moves[0] if review.moves else None)
+    positions = [(move.before, move) for move in singles] if review.moves else [(review.start, None)]
+    tried = {each.before for each in review.tries}
+    for snapshot, move in positions:
+        if snapshot not in tried:
+            console.print()
+            _show_position(console, snapshot, move)
+    for each in review.tries:
+        console.print()
+        _show_try(console, each)
 
 
 def show_notes(console: Console, notes: Iterable[str]) -> None:
@@ -60,27 +70,32 @@ def show_count(console: Console, game: Game, count: Count) -> None:
 
 
 def _show_game(console: Console, review: Review) -> None:
-    key_moves, after = review.key_moves(), [move.after for move in review.moves]
-    leads, winrates = [each.score_lead for each in after], [each.winrate for each in after]
+    key_moves = review.key_moves()
     width = max(10, min(console.width, 120) - GRAPH_LABEL - 1)
-    marked = [move.number for move in key_moves]
-    console.print(draw_graph(review.moves[0].number, leads, winrates, marked, width, _coloured(console)))
-    console.print()
+    for first, last in spans_of(move.number for move in review.moves):
+        if first < last:
+            after = [move.after for move in review.moves if first <= move.number <= last]
+            leads, winrates = [each.score_lead for each in after], [each.winrate for each in after]
+            marked = [move.number for move in key_moves if first <= move.number <= last]
+            console.print(draw_graph(first, leads, winrates, marked, width, _coloured(console)))
+            console.print()
     console.print(_table(wording.player_table(review), "lrrrrr"))
     console.print()
     if not key_moves:
         console.print(Text("No clear mistake was found."))
         return
-    rows = [["Move", "Played", "Best", "Lost", "Black wins", "Why"]]
+    rows = [["Move", "Played", "Best", "Lost", "Black's chances", "Why"]]
     for move in key_moves:
-        chances = f"{move.before.winrate:.0%} > {move.after.winrate:4.0%}"
+        chances = f"{move.before.winrate:.0%} to {move.after.winrate:.0%}"
         played = f"{move.colour.letter} {move.vertex}"
-        rows.append([str(move.number), played, move.best, f"{move.points_lost:.1f}", chances, move.reason])
+        lost = "win rate" if move.loses_only_winrate else f"{move.points_lost:.1f}"
+        rows.append([str(move.number), played, move.best, lost, chances, move.reason])
     console.print(_table(rows, "rllrrl"))
     turning_point = review.turning_point()
     if turning_point:
         console.print(Text("\n" + wording.turning_point(review), "bold"))
-    shown = list(dict.fromkeys(([turning_point] if turning_point else []) + worst_first(key_moves)))[:BOARDS]
+    ranked = filter(None, (turning_point, largest_swing(key_moves), *worst_first(key_moves)))
+    shown = list(dict.fromkeys(ranked))[:BOARDS]
     for move in sorted(shown, key=lambda move: move.number):
         marks = _played(move) | {move.best: _letter("A")}
         board = draw_board(move.before.game, _coloured(console), marks, around=(move.vertex, move.best))
@@ -108,6 +123,36 @@ def _show_position(console: Console, snapshot: Snapshot, move: ReviewedMove | No
     console.print(_table(rows, "llrrrl"))
     if move:
         console.print(Text(f"\nAfter {move.vertex}: {' '.join(move.after.search.best.pv[: wording.LINE_LENGTH])}"))
+
+
+def _show_try(console: Console, tried: Try) -> None:
+    """Draw the line's first nine moves by number, and set its figures beside the game's move and the best one."""
+    marks: dict[str, Mark] = {}
+    repeats = []
+    for number, step in enumerate(tried.steps[:9], 1):
+        if step.vertex == "pass" or step.vertex in marks or tried.before.game.stone_at(step.vertex):
+            place = marks[step.vertex].plain if step.vertex in marks else step.vertex
+            repeats.append(f"{number} passes." if place == "pass" else f"{number} at {place}.")
+        else:
+            marks[step.vertex] = Mark(
+                str(number), str(number), f"bold {INK[step.colour.opponent]} on {INK[step.colour]}"
+            )
+    board = draw_board(tried.before.game, _coloured(console), marks, around=tried.line)
+    words = Text.assemble((wording.try_title(tried), "bold"), f"\n{wording.try_verdict(tried)}\n{' '.join(repeats)}")
+    _side_by_side(console, board, words)
+    best = tried.before.search.best
+    choices = [("Tried", tried.line, tried.after, tried.points_lost, tried.pv)]
+    if move := tried.played:
+        choices.append(("Game", (move.vertex,), move.after, move.points_lost, move.after.search.best.pv))
+    choices.append(("Best", (best.vertex,), tried.before, 0.0, best.pv[1:]))
+    rows = [["", "Move", "Lost", "Lead", "Black's chances", "Then"]]
+    for label, line, snapshot, lost, pv in choices:
+        figures = [f"{lost:.1f}", wording.lead(snapshot.score_lead), f"{snapshot.winrate:.0%}"]
+        rows.append(
+            [label, " ".join(line[:2]) + " ..." * (len(line) > 2), *figures, " ".join(pv[: wording.LINE_LENGTH])]
+        )
+    console.print()
+    console.print(_table(rows, "llrrrl"))
 
 
 def _describe(console: Console, move: ReviewedMove) -> Text:

@@ -92,6 +92,16 @@ def test_bad_files_do_not_stop_a_batch(engine, tmp_path):
         "--moves 5-2",
         "--moves x",
         "--moves 20",
+        "--moves 3,9",
+        "--moves 3,5-2",
+        "--player Cy",
+        "--player white --moves 3",
+        "--try 3",
+        "--try 0:D4",
+        "--try 3:I4",
+        "--try 3:T19",
+        "--try 3:D4,D4",
+        "--try 10:D4",
     ],
 )
 def test_a_bad_option_is_refused_before_any_search(engine, tmp_path, options):
@@ -184,7 +194,10 @@ def test_a_folder_that_cannot_be_read_is_an_error_and_the_rest_is_reviewed(engin
         read_corpus(Path())
 
 
-@pytest.mark.parametrize(("moves", "numbers"), [("3", [3]), ("2-4", [2, 3, 4]), ("7-", [7, 8]), ("7-99", [7, 8])])
+@pytest.mark.parametrize(
+    ("moves", "numbers"),
+    [("3", [3]), ("2-4", [2, 3, 4]), ("7-", [7, 8]), ("7-99", [7, 8]), ("7-, 1,3 - 4,4", [1, 3, 4, 7, 8])],
+)
 def test_moves_chooses_what_is_reviewed(engine, moves, numbers):
     (game,) = games(analyze("game.sgf", "--json", "--moves", moves))
 
@@ -199,6 +212,79 @@ def test_ctrl_c_keeps_what_is_done_and_ends_the_batch(engine, tmp_path, searches
 
     assert (result.exit_code, [len(game["moves"]) for game in games(result)]) == (130, lengths)
     assert (tmp_path / "out.sgf").exists() == bool(lengths)
+
+
+def test_a_partial_review_is_merged_into_the_output(engine):
+    Path("two.sgf").write_text(GAME.replace("W[eg]", "W[dg]") + GAME)
+    analyze("two.sgf", "--sgf", "out.sgf")
+    Path("out.sgf").write_text(Path("out.sgf").read_text().replace("C[goengine: Black", "C[Mine\ngoengine: Black"))
+    full = Path("out.sgf").read_text()
+
+    for options in ("--moves 3", "--moves 2,5-7 --force", "--player bob"):
+        assert analyze("game.sgf", *options.split(), "--sgf", "out.sgf").exit_code == 0
+        assert Path("out.sgf").read_text() == full
+
+
+def test_an_interrupted_review_leaves_the_fuller_files(engine):
+    outputs = ["--sgf", "out.sgf", "--html", "out.html"]
+    analyze("game.sgf", *outputs)
+    page = Path("out.html").read_bytes()
+    engine.leads = [0]
+    engine.interrupt_at = len(engine.calls) + 5
+
+    result = analyze("game.sgf", *outputs)
+
+    assert (result.exit_code, Path("out.html").read_bytes(), "left as it was" in result.stderr) == (130, page, True)
+    assert "Black loses 2.5 points a move. Worst moves: 3." in Path("out.sgf").read_text()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_refused"),
+    [
+        ("--html out", "--moves 3 --html out", True),
+        ("--html out", "--player black --html out", True),
+        ("--html out", "--moves 3 --sgf out", True),
+        ("--sgf out", "--moves 3 --html out", True),
+        ("--moves 1-4 --html out", "--moves 3-8 --html out", True),
+        ("--moves 1-4 --html out", "--moves 1-6 --html out", False),
+        ("--moves 4 --html out", "--moves 3 --html out", False),
+        ("--sgf out", "--moves 1-99 --html out", False),
+    ],
+)
+def test_only_force_loses_a_fuller_review_that_cannot_be_merged(engine, first, second, is_refused):
+    analyze("game.sgf", *first.split())
+    earlier = Path("out").read_bytes()
+    engine.calls.clear()
+
+    result = analyze("game.sgf", *second.split())
+
+    assert ["--force" in result.stderr, not engine.calls, Path("out").read_bytes() == earlier] == [is_refused] * 3
+    assert analyze("game.sgf", *second.split(), "--force").exit_code == 0 and Path("out").read_bytes() != earlier
+
+
+@pytest.mark.parametrize("form", ["", "--json", "--sgf -", "--html -"])
+def test_every_form_says_which_moves_it_covers(engine, form):
+    output = analyze("game.sgf", "--moves", "1,4-6", *form.split()).stdout
+
+    assert output.count("This review covers only moves 1, 4-6.") == 1
+
+
+def test_json_gives_the_tried_lines(engine):
+    (game,) = games(analyze("game.sgf", "--json", "--try", "9:Pass", "--try", "2:d4, e4"))
+
+    assert (game["covers"], game["player"], game["tries"][1]["line"]) == ([[2, 2]], None, ["pass"])
+    assert game["tries"][0] == {
+        "number": 2,
+        "line": ["D4", "E4"],
+        "winrate": 0.1,
+        "score_lead": -10,
+        "points_lost": 0,
+        "pv": ["F5", "pass", "B2"],
+    }
+
+
+def test_review_is_another_name(engine):
+    assert CliRunner().invoke(main, ["review", "game.sgf"]).stdout == analyze("game.sgf").stdout != ""
 
 
 def test_a_seeded_review_repeats_and_admits_to_having_no_network():

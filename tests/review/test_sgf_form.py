@@ -1,6 +1,10 @@
+import re
+
+import pytest
 from sgfmill import sgf
 
 from goengine.records.reading import parse_records
+from goengine.review.request import Line
 from goengine.review.sgf_form import to_sgf
 from tests.review.support import GAME, ScriptedEngine, review_of
 
@@ -41,3 +45,53 @@ def test_a_move_in_the_root_keeps_the_main_line():
     (again,) = parse_records(to_sgf(review))
 
     assert again.moves == review.record.moves and "Loses 9.0 points" in again.tree().text("C")
+
+
+def summary(data):
+    return parse_records(data)[0].tree().text("C").replace("goengine: ", "").splitlines()
+
+
+@pytest.mark.parametrize("game", [ANNOTATED, "(;SZ[9]B[ee];W[cc];B[aa];W[gg])"])
+@pytest.mark.parametrize("part", [{"first": 3, "last": 3}, {"first": 2}, {"player": "white"}])
+def test_a_partial_review_that_agrees_leaves_a_full_one_as_it_was(game, part):
+    full = to_sgf(review_of(game))
+
+    assert to_sgf(review_of(full, **part)) == full
+
+
+@pytest.mark.parametrize("parts", [({"last": 3}, {"first": 4}), ({"player": "white"}, {"player": "black"})])
+def test_partial_reviews_add_up_to_a_full_one(parts):
+    assert to_sgf(review_of(to_sgf(review_of(**parts[0])), **parts[1])) == to_sgf(review_of())
+
+
+@pytest.mark.parametrize("has_figures", [True, False])
+def test_the_summary_is_worked_out_again_over_all_the_moves(has_figures):
+    full = to_sgf(review_of())
+    first_release = re.sub(rb"\[figures [^]]*\]", b"", full)
+    engine = ScriptedEngine([0, 0, 0, 0, 0, 0, 8])
+    engine.network_name = "stronger"
+
+    assert summary(to_sgf(review_of(full if has_figures else first_release, engine, first=6, last=6))) == [
+        "Reviewed with scripted; 9x9, komi 7, Chinese rules.",
+        "Reviewed with stronger; 9x9, komi 7, Chinese rules: move 6.",
+        "This review covers the whole game.",
+        "Turning point: Black 3 (A9) took Black's chances from 50% to 10%.",
+        "Black loses 2.5 points a move. Worst moves: 3.",
+        "White loses 2.0 points a move. Worst moves: 6.",
+    ]
+
+
+def test_the_final_position_does_not_give_its_values_to_the_first():
+    root = parse_records(to_sgf(review_of(to_sgf(review_of()), first=9)))[0].tree()
+
+    assert root.text("SBKS") == "0.00"
+
+
+def test_tried_lines_become_variations_once_and_never_lengthen_the_game():
+    asked = {"tries": (Line(3, ("D4", "E4")), Line(9, ("D4",))), "variations": True}
+    twice = to_sgf(review_of(to_sgf(review_of(ANNOTATED, **asked)), **asked))
+
+    (record,) = parse_records(twice)
+
+    assert len(record.moves) == 8 and twice.count(b"tries D4 E4 at move 3") == twice.count(b"D4 at move 9") == 1
+    assert b"Mine\ngoengine: Black tries D6 at move 3. Black wins 10%, W+10.0. Loses 10.0 points" in twice
