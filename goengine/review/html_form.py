@@ -14,7 +14,7 @@ from goengine.board.handicap import star_points
 from goengine.board.points import Colour
 from goengine.errors import GoError
 from goengine.review import wording
-from goengine.review.review import Review, ReviewedMove, Snapshot, worst_first
+from goengine.review.review import Review, ReviewedMove, Snapshot, Try, worst_first
 
 # Every release's page has these, in its first megabyte.
 _MARKS = (b'<select id="games" aria-label="Game" hidden>', b'<p id="turning-point">', b'<table id="mistakes">')
@@ -36,6 +36,7 @@ def is_review(path: Path) -> bool:
 
 def _game(review: Review) -> dict[str, Any]:
     snapshots = [each for move in review.moves for each in (move.before, move.after)] or [review.start]
+    snapshots += [tried.before for tried in review.tries]
     index = {snapshot: number for number, snapshot in enumerate(dict.fromkeys(snapshots))}
     game = review.start.game
     first = review.turning_point() or next(iter(worst_first(review.mistakes())), None)
@@ -45,13 +46,14 @@ def _game(review: Review) -> dict[str, Any]:
         "notes": review.notes + [f"The review stops at {review.fault}."] * bool(review.fault),
         "turningPoint": wording.turning_point(review),
         "players": wording.player_table(review),
-        "names": {colour.letter: review.name(colour) for colour in Colour},
+        "names": {colour.letter: review.name(colour) for colour in review.colours},
         "width": game.width,
         "height": game.height,
         "stars": star_points(game.width, game.height),
         "positions": [_position(snapshot) for snapshot in index],
         "stops": _stops(review, index),
-        "opensAt": first.number if first else 0,
+        "tries": [_try(tried) | {"before": index[tried.before]} for tried in review.tries],
+        "opensAt": review.tries[0].number if review.tries else first.number if first else 0,
         "comments": _comments(review),
     }
 
@@ -65,7 +67,9 @@ def _stops(review: Review, index: dict[Snapshot, int]) -> list[dict[str, Any]]:
     for move in review.moves:
         if not stops or stops[-1]["number"] != move.number - 1:
             stops.append(_unreviewed(review, move.number - 1, index[move.before]))
-        stops.append(_reviewed(move, move in mistakes) | {"before": index[move.before], "after": index[move.after]})
+        doubt = _doubt(move) if move.colour in review.colours and move not in mistakes else ""
+        positions = {"before": index[move.before], "after": index[move.after]}
+        stops.append(_reviewed(move) | positions | {"mistake": move in mistakes, "doubt": doubt})
     return stops
 
 
@@ -77,7 +81,7 @@ def _unreviewed(review: Review, number: int, position: int) -> dict[str, Any]:
     return stop
 
 
-def _reviewed(move: ReviewedMove, is_mistake: bool) -> dict[str, Any]:
+def _reviewed(move: ReviewedMove) -> dict[str, Any]:
     return {
         "number": move.number,
         "colour": move.colour.letter,
@@ -87,8 +91,17 @@ def _reviewed(move: ReviewedMove, is_mistake: bool) -> dict[str, Any]:
         "lost": round(move.points_lost, 1),
         "verdict": wording.verdict(move),
         "reason": move.reason,
-        "mistake": is_mistake,
-        "doubt": "" if is_mistake else _doubt(move),
+    }
+
+
+def _try(tried: Try) -> dict[str, Any]:
+    return {
+        "number": tried.number,
+        "title": wording.try_title(tried),
+        "verdict": wording.try_verdict(tried),
+        "winrate": round(tried.after.winrate, 3),
+        "lead": round(tried.after.score_lead, 1),
+        "line": _line(tried.before.game, tried.before.colour, tried.line + tried.pv[: wording.LINE_LENGTH]),
     }
 
 

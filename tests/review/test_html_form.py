@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from goengine.review.html_form import is_review, to_html
+from goengine.review.request import Line
 from tests.review.browser import DESKTOP, PHONE, Browser
 from tests.review.support import GAME, ScriptedEngine, review_of
 
@@ -46,6 +47,7 @@ GAMES = {
     "suicide": lambda: with_line(review_of("(;SZ[5]RU[NZ]AB[ae]AW[ad][bd][ce];B[ea])"), "B1", "A1"),
     "scattered": scattered,
     "half confirmed": half_confirmed,
+    "questions": lambda: review_of(player="white", tries=(Line(6, ("D4", "pass")), Line(9, ("B8",)))),
     "long": lambda: review_of(LONG),
 }
 
@@ -163,6 +165,19 @@ def test_each_line_has_its_own_start_and_figures(visit):
     assert "10%" in browser.text("#standing")
     assert stones(browser) == ("A9 E5", "C7 F5")
     assert headings(browser, "Escape") == ["Black 3 (A9)"]
+
+
+def test_tried_lines_play_and_one_players_review_leaves_out_the_other(visit):
+    browser = visit("questions")
+    assert (browser.each(ROWS, "e.text"), browser.text("#left-out")) == (["White 6 (J9)"], "")
+
+    browser.click("#tries :first-child")
+    browser.press("End")
+    assert browser.text("#move") == "White tries D4 pass at move 6"
+    assert labels(browser) == {"D4": "1", "F5": "3", "B2": "5"}
+    assert "White leads by about 7.0 points. Loses 3.0 points against F5." in browser.text("#standing")
+    browser.click("#tries :last-child")
+    assert (browser.text("#move"), labels(browser)) == ("Black tries B8 at move 9", {"B8": "1"})
 
 
 def test_a_reload_keeps_the_place(visit):

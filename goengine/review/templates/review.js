@@ -21,6 +21,11 @@ function linesOf(at) {
     add("best", game.positions[at.before], `Best line, ${at.best === at.vertex ? "from" : "in place of"} ${at.name}`);
     add("reply", after, `What follows ${at.name}`);
   } else add("best", after, `Best line for ${COLOUR[after.toMove]}`);
+  game.tries.forEach((tried, index) => {
+    // A line tried after the game's last move belongs to that move.
+    const isHere = Math.min(tried.number, game.stops.at(-1).number) === at.number;
+    if (isHere) add(`try${index + 1}`, { ...game.positions[tried.before], ...tried }, tried.title);
+  });
   return lines;
 }
 
@@ -71,7 +76,7 @@ function showLine({ position, title }) {
   byId("verdict").textContent = vertex
     ? `${view.step} of ${position.line.length}: ${COLOUR[moverAt(position, view.step - 1)]} ${action}${capture}.`
     : `Before the line: ${COLOUR[position.toMove]} to play.`;
-  byId("standing").textContent = `With this line, ${standing(position)}`;
+  byId("standing").textContent = `With this line, ${standing(position)} ${position.verdict ?? ""}`;
 }
 
 function drawLineMoves(line) {
@@ -105,10 +110,15 @@ function showGame() {
   byId("facts").textContent = game.facts;
   byId("notes").textContent = game.notes.join(" ");
   byId("turning-point").textContent = game.turningPoint;
+  byId("tries").replaceChildren();
+  game.tries.forEach((tried, index) => {
+    draw(byId("tries"), "button", {}, tried.title).onclick = () => jump({ move: tried.number, line: `try${index + 1}`, step: 1 });
+  });
+  byId("player").hidden = Object.keys(game.names).length < 2;
   byId("players").replaceChildren();
   game.players.forEach((cells, row) => addRow(byId("players"), row ? "td" : "th", cells));
   for (const option of [...byId("player").options].slice(1)) {
-    const name = game.names[option.value];
+    const name = game.names[option.value] ?? COLOUR[option.value];
     option.textContent = name.startsWith(COLOUR[option.value]) ? name : `${COLOUR[option.value]}: ${name}`;
   }
 }
