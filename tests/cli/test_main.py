@@ -19,6 +19,7 @@ def test_help_gives_the_commands_own_name(monkeypatch, capsys):
 
 def test_a_path_outside_the_code_page_is_printed(monkeypatch, tmp_path):
     monkeypatch.setattr(warmup, "compile_everything", lambda: None)
+    monkeypatch.setattr("goengine.cli.warmup.candidates", lambda *_: {})
     folder = str(tmp_path / "囲碁")
 
     result = CliRunner(charset="cp1252").invoke(main, ["warmup"], env={"GOENGINE_CACHE_DIR": folder})

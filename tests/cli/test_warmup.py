@@ -16,6 +16,7 @@ def test_warmup_compiles_and_says_where_the_code_is():
 
     assert result.exit_code == 0
     assert str(cache_folder()) in result.stdout
+    assert "The network builtin runs in " in result.stderr
     assert any((cache_folder() / "kernels").iterdir())
 
 
@@ -25,6 +26,7 @@ def test_a_cache_that_cannot_be_written_is_a_warning_and_fails_the_warmup(monkey
 
     one.__module__ = "goengine.files"  # Only the package's own kernels are cached.
     monkeypatch.setattr(warmup, "compile_everything", lambda: kernel(one)() + kernel(one)())
+    monkeypatch.setattr("goengine.cli.warmup.candidates", lambda *_: {})
     monkeypatch.setattr(KernelCache, "write_failure", None)
     (tmp_path / "file").touch()
 
