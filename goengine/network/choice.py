@@ -20,13 +20,15 @@ class Rating:
     only_board: tuple[int, int] | None = None
 
 
+# The times of the built-in network, b10c128 and b10c384 are measured, and the others scaled by their arithmetic.
+# KataGo's authors rate their networks. The built-in one's Elo is derived from matches, and that of 9x9 is a guess.
 RATINGS = {
-    BUILTIN_NAME: Rating(0.0007, 9_100),
-    "b10c128": Rating(0.005, 11_520),
+    BUILTIN_NAME: Rating(0.0008, 9_100),
+    "b10c128": Rating(0.0055, 11_520),
     "b15c192": Rating(0.017, 12_220),
     "b20c256": Rating(0.04, 12_900),
     "b18c384": Rating(0.045, 13_620),
-    "b10c384": Rating(0.04, 13_710),
+    "b10c384": Rating(0.043, 13_710),
     "b10c512": Rating(0.1, 14_170),
     "b11c768": Rating(0.24, 14_540),
     "9x9": Rating(0.045, 14_200, only_board=(9, 9)),
