@@ -137,20 +137,28 @@ def test_damage_anywhere_raises_nothing_but_our_error(tmp_path):
     assert refused > 100
 
 
-def overflowing(inputs):
-    """Return a network whose outputs overflow when one of these planes is set."""
+def overflowing(plane):
+    """Return a network whose policy overflows when this plane is set."""
     network = new_network(Design(1, 16))
-    stem, rules, start, *rest = network.layers
-    stem.weights[:, :, [network.planes.index(name) for name in inputs]] = 1e38
-    return replace(network, layers=(stem, rules, replace(start, scale=start.scale * 100), *rest))
+    layers = {layer.name: layer for layer in network.layers}
+    layers["stem"].weights[:, :, network.planes.index(plane)] = 1e15
+    # The hidden layer is all zero on ordinary inputs, and only then can the last one's weights do no harm.
+    layers["policy.hidden"].bias[:] = -1e6
+    layers["policy"].weights[:] = 1e38
+    return network
 
 
 def test_a_network_whose_outputs_always_overflow_is_an_error():
     with pytest.raises(GoError, match="its outputs overflow"):
-        Engine(overflowing(["on_board"]), threads=1).choose_move(Game(5), visits=10)
+        Engine(overflowing("on_board"), threads=1).choose_move(Game(5), visits=10)
 
 
 def test_a_search_ends_although_the_outputs_overflow_below_the_root():
-    analysis = Engine(overflowing(["enemy_stones"]), threads=1).analyze(Game(5), visits=30)
+    engine, game = Engine(overflowing("enemy_stones"), threads=1), Game(5)
+
+    analysis = engine.analyze(game, visits=30)
 
     assert analysis.visits == 30 and 0 < analysis.winrate < 1
+    game.play("b", "C3")
+    with pytest.raises(GoError, match="its outputs overflow"):
+        engine.evaluate(game)
