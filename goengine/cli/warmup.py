@@ -16,13 +16,13 @@ def warmup() -> None:
     click.echo("Compiling. This is slow only the first time after an install or an upgrade.", err=True)
     from goengine.engine.engine import Engine
     from goengine.engine.warmup import compile_everything
-    from goengine.jit.cache import KernelCache
+    from goengine.jit import cache
 
     compile_everything()
     for name, path in candidates(9, 9).items():
         engine = Engine(path, threads=1, memory=1)
         engine.warm_up()
         click.echo(f"The network {name} runs in {engine.precision}.", err=True)
-    if KernelCache.write_failure:
-        raise GoError(KernelCache.write_failure)
+    if cache.write_failure:
+        raise GoError(cache.write_failure)
     click.echo(f"Ready after {time.monotonic() - started:.0f} s. The compiled code is kept in {cache_folder()}")

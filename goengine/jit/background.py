@@ -58,7 +58,7 @@ def without_waiting(kernel: _Function) -> _Function:
 
     @wraps(dispatcher.py_func)
     def call(*args: Any) -> Any:
-        must_wait = _workers and not dispatcher.overloads and threading.current_thread() not in _workers
+        must_wait = _workers and not dispatcher.is_callable_at_once and threading.current_thread() not in _workers
         return uncompiled(kernel)(*args) if must_wait else kernel(*args)
 
     return cast(_Function, call)

@@ -11,11 +11,7 @@ from goengine.jit.constants import Constant, ConstantType
 
 def address_of(kernel: Any, constant: Constant | None, kinds: tuple[Any, ...]) -> int:
     """Compile a kernel that takes a constant, then arguments of these numba types, and returns nothing."""
-    signature = (ConstantType(constant), *kinds)
-    if signature not in kernel.overloads:
-        kernel.compile(signature)
-    compiled = kernel.overloads[signature]
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+    return int(kernel.address((ConstantType(constant), *kinds)))
 
 
 @intrinsic

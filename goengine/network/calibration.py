@@ -6,7 +6,6 @@ others, 2022). The positions are from a game in the package, and the result is k
 """
 
 import re
-import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -18,16 +17,15 @@ from goengine.archives import read_arrays, save_arrays
 from goengine.board.game import Game
 from goengine.board.points import COLUMNS
 from goengine.errors import GoError
-from goengine.files import cache_folder
-from goengine.jit.cache import source_digest
+from goengine.jit.cache import cache_path, source_digest
 from goengine.jit.formats import FLOAT32, INT8, INT16, Format
 from goengine.jit.kernel import Array
-from goengine.jit.processor import FEATURES, HAS_INT16_DOT
+from goengine.jit.processor import HAS_INT16_DOT
 from goengine.network.forward import on_kernels
 from goengine.network.inference import encode_positions
 from goengine.network.layers import Network
 from goengine.network.loading import MAX_BYTES
-from goengine.network.operation import Layer, operations
+from goengine.network.operation import Layer
 from goengine.network.program import Program, build_program
 
 EXACT_ENOUGH = INT16 if HAS_INT16_DOT else FLOAT32  # the fastest format whose error needs no checking
@@ -51,20 +49,16 @@ def sample_inputs(network: Network, turns: Sequence[int]) -> tuple[Array, Array]
     return encode_positions(network, positions)
 
 
-def cache_path(network: Network, suffix: str) -> Path:
+def network_cache_path(network: Network, name: str) -> Path:
     """Return where to keep something that depends on the weights, the kernels and the processor."""
-    weights = 0
-    for layer in network.layers:
-        for array in layer.arrays.values():
-            weights = zlib.crc32(np.ascontiguousarray(array).data, weights)
-    sources = [source_digest(module) for module in (__name__, *(each.__module__ for each in operations().values()))]
-    code = zlib.crc32(repr((sources, sorted(FEATURES))).encode())
-    return cache_folder() / "kernels" / f"network-{weights:08x}{code:08x}{suffix}"
+    return cache_path(name, network.checksum, source_digest(Path(__file__).parent))
 
 
 def compensated(matrix: Array, inputs: Array) -> Array:
     """Round a matrix [in x out] to bytes, keeping `inputs @ matrix` as near as it can."""
     moments = (inputs.T @ inputs).astype(np.float64)
+    if not np.isfinite(moments).all():
+        return np.rint(matrix)
     order = np.argsort(-moments.diagonal(), kind="stable")  # The largest first, while there are others left to help.
     moments = moments[np.ix_(order, order)] + np.eye(len(order)) * (_DAMPING * moments.diagonal().mean() + 1e-30)
     factor = np.linalg.cholesky(np.linalg.inv(moments))
@@ -81,7 +75,7 @@ def compensated(matrix: Array, inputs: Array) -> Array:
 class _Calibration:
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._path = cache_path(network, ".npz")
+        self._path = network_cache_path(network, "calibration")
         self._is_new = False
         try:
             self._rounded = read_arrays(self._path, MAX_BYTES)
@@ -104,7 +98,7 @@ class _Calibration:
         name = f"{list(self._network.shapes).index(layer.name)}.{key}"
         if name not in self._rounded:
             rows = inputs(self._samples[layer.source])
-            self._rounded[name] = compensated(matrix, rows) if np.isfinite(rows.T @ rows).all() else np.rint(matrix)
+            self._rounded[name] = compensated(matrix, rows)
             self._is_new = True
         return self._rounded[name].astype(np.float32)
 

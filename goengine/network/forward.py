@@ -12,11 +12,11 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from goengine.board.points import MAX_AREA
 from goengine.jit.atomics import acquire, atomic_add, compare_and_set, pause, release
-from goengine.jit.kernel import Array, Record, kernel, paste
+from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.memory import CACHE_LINE, aligned_zeros, new_record
 from goengine.jit.pointers import call
 from goengine.network.layers import OUTPUTS, Backend, Network
-from goengine.network.layout import Work, run_step
+from goengine.network.layout import Work
 from goengine.network.program import Program, tensor_view
 
 MAX_PARTS = 16
@@ -45,12 +45,14 @@ def new_team(program: Program, threads: int) -> Team:
     return Team(np.zeros((threads, MAX_AREA), np.int64), memories, np.zeros(threads, _JOB), new_record(_LEADERS))
 
 
-@paste
-def _work(program: Program, team: Team, leader: int, thread: int) -> Work:
+@inline
+def _run(program: Program, team: Team, leader: int, thread: int, index: int, stage: int, part: int, parts: int) -> None:
+    """Run a part of a stage of a step, on a leader's memory."""
     layout = program.layout
     memory = team.memories[leader]
     scratch = team.memories[thread][layout.scratch :]
-    return Work(layout, program.weights, team.planes[leader], memory, memory[layout.shared :], scratch)
+    work = Work(layout, program.weights, team.planes[leader], memory, memory[layout.shared :], scratch)
+    call(program.steps[index].kernel, (work, program.steps[index], stage, part, parts))
 
 
 @kernel
@@ -66,9 +68,7 @@ def _take_part(program: Program, team: Team, leader: int, thread: int) -> bool:
         if not offer >> part & 1:
             part = trailing_zeros(offer)
         if compare_and_set(job, "offer", offer, offer ^ 1 << part):
-            step = program.steps[offer >> _STEP_SHIFT]
-            work = _work(program, team, leader, thread)
-            call(step.kernel, (work, step, offer >> _STAGE_SHIFT & 0xFF, part, parts))
+            _run(program, team, leader, thread, offer >> _STEP_SHIFT, offer >> _STAGE_SHIFT & 0xFF, part, parts)
             atomic_add(job, "done", 1)
             return True
 
@@ -85,16 +85,15 @@ def assist(program: Program, team: Team, thread: int) -> None:
 @kernel
 def forward(program: Program, team: Team, thread: int, scalars: Array, parts: int) -> None:
     """Run the network on a thread's planes. The outputs stay in its memory. Others can help if `parts` is above 1."""
-    work = _work(program, team, thread, thread)
     job: Record = team.jobs[thread]
     for index in range(program.layout.scalar_count):
-        work.memory[program.layout.scalars_at.offset + index] = scalars[index]
+        team.memories[thread, program.layout.scalars_at.offset + index] = scalars[index]
     for index in range(len(program.steps)):
         step = program.steps[index]
-        if parts == 1 or not step.is_split:
-            run_step(work, step)
-            continue
         for stage in range(step.stages):
+            if parts == 1 or not step.is_split:
+                _run(program, team, thread, thread, index, stage, 0, 1)
+                continue
             job.done = 0
             release(
                 job, "offer", index << _STEP_SHIFT | stage << _STAGE_SHIFT | parts << _PARTS_SHIFT | (1 << parts) - 1

@@ -11,6 +11,7 @@ outputs, all from the view of the player to move, are:
     ownership  image   channel 0: before a tanh
 """
 
+import zlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -78,6 +79,15 @@ class Network:
     @property
     def weight_count(self) -> int:
         return sum(array.size for layer in self.layers for array in layer.arrays.values())
+
+    @cached_property
+    def checksum(self) -> int:
+        """A CRC of the weights, which must not change once it has been asked for."""
+        checksum = 0
+        for layer in self.layers:
+            for array in layer.arrays.values():
+                checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
+        return checksum
 
     def needed_for(self, names: Collection[str]) -> set[str]:
         """Return these tensors' names, and those of all that they are made from."""

@@ -10,7 +10,7 @@ from goengine.files import write_atomically
 from goengine.jit.formats import INT8, Format
 from goengine.jit.kernel import Array
 from goengine.jit.processor import HAS_INT8_DOT, HAS_INT16_DOT
-from goengine.network.calibration import EXACT_ENOUGH, cache_path, rounded_program, sample_inputs
+from goengine.network.calibration import EXACT_ENOUGH, network_cache_path, rounded_program, sample_inputs
 from goengine.network.forward import on_kernels
 from goengine.network.layers import Backend, Network
 
@@ -47,7 +47,7 @@ def choose_format(network: Network, precision: str) -> Format:
     first, *others = possible_formats(network, precision)
     if not others:
         return first
-    path = cache_path(network, ".format")
+    path = network_cache_path(network, "format")
     with suppress(OSError, ValueError):
         form = Format(path.read_text("ascii"))
         with suppress(OSError):

@@ -24,7 +24,7 @@ from goengine.jit.formats import (
     sum_bytes,
     to_words,
 )
-from goengine.jit.kernel import Array, Record, inline, kernel, paste
+from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.memory import local_array
 from goengine.jit.processor import LANES
 from goengine.jit.tiles import CHUNK, COLUMNS, TILE_ROWS, multiply_tile
@@ -169,7 +169,7 @@ def pack_rows(
                     store_as(form, packed, to + chunk * stride + words_in(form, lane), value, scaling, zeros)
 
 
-@paste
+@inline
 def balance_of(weights: Array, matrix: Record) -> Array:
     return weights[matrix.at : matrix.at + matrix.chunks * CHUNK]
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from numba.extending import overload
 
 from goengine.jit.constants import Constant
-from goengine.jit.kernel import Array, Record, inline, kernel
+from goengine.jit.kernel import Array, Record, by_constant, inline, kernel
 from goengine.jit.processor import LANES
 from goengine.jit.vectors import LOG2_E, exp2, fma, load, maximum, minimum, reciprocal, splat, store, where_positive
 from goengine.network.layout import NOWHERE, Backward, Work, add_vector, cell, pad_to, padded, share, step_type
@@ -61,17 +60,8 @@ _RULES = {
 }
 
 
-def _apply(function: Function, x: Record) -> Record:
-    """In a kernel, return a function of a vector."""
-
-
-def _pass_back(function: Function, x: Record, gradient: Record) -> Record:
-    """In a kernel, return the gradient before a function, given its input and the gradient after it."""
-
-
-_OPTIONS = {"_nrt": False, "forceinline": True}
-overload(_apply, _OPTIONS, strict=False)(lambda _, x: _RULES[_.member].forward)
-overload(_pass_back, _OPTIONS, strict=False)(lambda _, x, gradient: _RULES[_.member].backward)
+_apply = by_constant({function: rule.forward for function, rule in _RULES.items()})
+_pass_back = by_constant({function: rule.backward for function, rule in _RULES.items() if rule.backward})
 
 
 @dataclass(frozen=True)
