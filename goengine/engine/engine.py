@@ -17,11 +17,11 @@ from goengine.board.scoring import Count, count
 from goengine.engine.assembly import assemble
 from goengine.engine.decision import Decision
 from goengine.engine.ending import choose_vertex, should_resign
+from goengine.engine.fallback import fallback_decision
 from goengine.engine.handicap import advantage_as_komi, dynamic_komi, with_extra_komi, without_extra_komi
 from goengine.engine.judge import SECONDS_A_POINT, judge, judge_by, prepare_judge
 from goengine.engine.readiness import Readiness
 from goengine.engine.readiness import Stopped as Stopped
-from goengine.engine.reflex import reflex_decision
 from goengine.engine.variety import is_opening, varied_move
 from goengine.errors import GoError
 from goengine.features.inspect import planes_of
@@ -221,7 +221,7 @@ class Engine:
                 return self._clean_up(game, colour, deadline, limits)
             analysis = self.analyze(game, colour, playing=colour, **limits)
         except Stopped:
-            return reflex_decision(game, colour, avoid)
+            return fallback_decision(game, colour, avoid)
         vertex = (
             analysis.best.vertex if "pass" in barred_at_root(avoid, colour) else choose_vertex(game, analysis, deadline)
         )

@@ -8,15 +8,14 @@ from goengine.board.points import BLACK, EDGE, EMPTY, STRIDE, WHITE, Colour, coo
 from goengine.engine.decision import Decision
 from goengine.search.analysis import Avoid, barred_at_root
 
-REFLEX_SECONDS = 0.1  # kept in hand for such a move, which competes with the compiler for the GIL
 _SIDES = (-STRIDE, -1, 1, STRIDE)
 
 
-def reflex_decision(game: Game, colour: Colour, avoid: Iterable[Avoid]) -> Decision:
-    return Decision(reflex_move(game, colour, barred_at_root(avoid, colour)), None)
+def fallback_decision(game: Game, colour: Colour, avoid: Iterable[Avoid]) -> Decision:
+    return Decision(fallback_move(game, colour, barred_at_root(avoid, colour)), None)
 
 
-def reflex_move(game: Game, colour: Colour, barred: Collection[str] = ()) -> str:
+def fallback_move(game: Game, colour: Colour, barred: Collection[str] = ()) -> str:
     """Capture or save stones if that is possible, or else take an open point near the third or fourth line.
 
     This is plain Python, as any other kernel would have to wait for the compiler.

@@ -8,11 +8,11 @@ from concurrent.futures import Future, wait
 from functools import partial
 
 from goengine.board.game import Game
-from goengine.engine.reflex import REFLEX_SECONDS
 from goengine.engine.warmup import compile_preset
 from goengine.jit.background import in_background
 from goengine.search.ensemble import Ensemble
 from goengine.search.search import Search
+from goengine.timing.timekeeper import FALLBACK_SECONDS
 
 _QUICK_SECONDS = 0.03  # Getting ready, and one visit, are each worth this long even with no time left.
 
@@ -49,7 +49,7 @@ class Readiness:
 
     def wait(self, game: Game, deadline: float = math.inf, should_stop: Callable[[], bool] | None = None) -> None:
         """Return when a game can be searched. Raise Stopped if that would leave no time for a visit."""
-        _wait_for(self.compile(game), deadline - REFLEX_SECONDS, should_stop)
+        _wait_for(self.compile(game), deadline - FALLBACK_SECONDS, should_stop)
         until = max(deadline - _QUICK_SECONDS, time.monotonic() + _QUICK_SECONDS)
         if self._prepared:
             _wait_for(self._prepared, until, should_stop)

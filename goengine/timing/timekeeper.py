@@ -11,6 +11,7 @@ from goengine.timing.lag import LagMeter
 DEFAULT_LAG = 0.1
 DEFAULT_SECONDS = 3.0  # for a move with no clock and no other limit
 CEILING_SECONDS = 120.0  # for a move on any clock, since a correspondence clock offers days
+FALLBACK_SECONDS = 0.1  # kept in hand for a move without search, which competes with the compiler for the GIL
 _PLANNED = 0.95  # A search aims this far short of a limit, since stopping takes time too.
 
 

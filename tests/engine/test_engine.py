@@ -7,7 +7,7 @@ import goengine
 from goengine import Engine, Game
 from goengine.board.points import Colour
 from goengine.engine import readiness
-from goengine.engine.reflex import reflex_move
+from goengine.engine.fallback import fallback_move
 from goengine.errors import GoError
 from goengine.search.by_playouts import PlayoutEvaluator
 from goengine.timing.budget import Budget
@@ -155,10 +155,10 @@ def test_pondering_leaves_a_tree_for_the_next_move():
 
 def test_a_move_without_search_is_legal_captures_and_fills_no_eye():
     for game in random_game(0, 5, 80, rules="chinese-kgs"):
-        assert game.is_legal(game.to_move, reflex_move(game, game.to_move))
+        assert game.is_legal(game.to_move, fallback_move(game, game.to_move))
     capture = play_moves(Game(9), "w A1, b A2")
-    assert reflex_move(capture, Colour.BLACK) == "B1" != reflex_move(capture, Colour.BLACK, {"B1"})
-    assert reflex_move(game_from_diagram(". X . X\nX X X X"), Colour.BLACK) == "pass"
+    assert fallback_move(capture, Colour.BLACK) == "B1" != fallback_move(capture, Colour.BLACK, {"B1"})
+    assert fallback_move(game_from_diagram(". X . X\nX X X X"), Colour.BLACK) == "pass"
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_a_searched_move_is_recorded_only_if_it_is_played(gtp, tmp_path):
     gtp.ok("play w " + gtp.ok("kata-search w"))
 
     assert [commented(record) for record in saved(gtp, tmp_path)] == [[False, True]]
-    assert gtp.session.game.history == gtp.session.awaited
+    assert gtp.session.game.history == gtp.session.player.awaited
 
 
 def test_a_record_that_cannot_be_saved_does_not_cost_the_game(gtp, tmp_path):

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from goengine.board.points import Colour
-from goengine.engine.decision import Decision
+from goengine.engine.player import Turn
 from goengine.errors import GoError
 from goengine.files import write_atomically
 from goengine.protocols.pipes import Output
 
 if TYPE_CHECKING:
-    from goengine.board.game import Game, Move, Setup
+    from goengine.board.game import Game
 
 _OPEN_GAMES = 64  # One engine in gtp2ogs's pool serves several games by turns, and is told each anew for every move.
 
@@ -27,15 +27,6 @@ class Manners(NamedTuple):
     folder: Path | None = None
     greeting: str = ""
     farewell: str = ""
-
-
-class Turn(NamedTuple):
-    """A move that the engine chose."""
-
-    history: "tuple[Move | Setup, ...]"  # before it
-    colour: Colour
-    decision: Decision
-    seconds: float
 
 
 class Figures(NamedTuple):

@@ -1,22 +1,24 @@
 """All that one conversation with a controller remembers."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from goengine import __version__
 from goengine.board.rules import DEFAULT_KOMI, Rules
+from goengine.engine.player import Player
 from goengine.errors import GoError
-from goengine.protocols.gtp.journal import Journal, Manners, Turn
+from goengine.protocols.gtp.journal import Journal, Manners
 from goengine.protocols.gtp.networks import NetworkChoice
 from goengine.protocols.gtp.screen import Screen
 from goengine.protocols.gtp.streams import Input, Line
 from goengine.protocols.pipes import Output
 from goengine.protocols.startup import Startup
-from goengine.timing.timekeeper import Timekeeper
+from goengine.timing.timekeeper import FALLBACK_SECONDS, Limits, Timekeeper
 
 if TYPE_CHECKING:
-    from goengine.board.game import Game, Move, Setup
+    from goengine.board.game import Game
     from goengine.engine.engine import Engine
 
 _READY = "GTP ready\n"  # LizGoban sends nothing until it has read these words on standard error.
@@ -58,9 +60,7 @@ class Session:
         self._choice = choice
         self.startup = Startup(new_engine, on_loaded=self._announce)
         self.has_quit = False
-        self.moved_at = float("-inf")  # when the last generated move was ready
-        self.awaited: tuple[Move | Setup, ...] | None = None  # the game up to that move, while a reply is expected
-        self.proposal: Turn | None = None  # a move that the engine has chosen, until a move is played
+        self.player = Player(partial(self._first_game, size or 19, komi), timekeeper, self._engine_for)
 
         # The command that is running.
         self.line = Line(b"", 0, 0.0)
@@ -69,9 +69,6 @@ class Session:
 
         self._new_engine = new_engine
         self._overrides: dict[str, Any] = {}
-        self._game: Game | None = None
-        self._first_size = size or 19
-        self._first_komi = DEFAULT_KOMI if komi is None else komi
 
     @property
     def engine(self) -> "Engine":
@@ -87,7 +84,15 @@ class Session:
         self.startup.replace(self._new_engine(**self._overrides | overrides))
         self._overrides |= overrides
 
-    def suit_network(self, seconds: float | None, visits: int | None, wait: bool) -> None:
+    def _engine_for(self, limits: Limits) -> "Engine | None":
+        """Return the engine for a move, unless the clock cannot wait for it to load."""
+        if limits.deadline and not self.startup.loads_within(limits.deadline - FALLBACK_SECONDS - time.monotonic()):
+            return None
+        usual = limits.budget and min(limits.budget.share + limits.budget.income, limits.budget.limit)
+        self._suit_network(usual or limits.seconds, limits.visits, wait=limits.deadline is None)
+        return self.engine
+
+    def _suit_network(self, seconds: float | None, visits: int | None, wait: bool) -> None:
         """Under `--network auto`, change to the network for these limits: with `wait` now, else once it is ready."""
         if not self._choice:
             return
@@ -112,18 +117,19 @@ class Session:
         if self._choice:
             self.remarks.send(f"goengine: using the network {engine.network_name}\n")
 
+    def _first_game(self, size: int, komi: float | None) -> "Game":
+        self.startup.wait_for_board()
+        from goengine.board.game import Game
+
+        return Game(size, DEFAULT_KOMI if komi is None else komi, self.rules)
+
     @property
     def game(self) -> "Game":
-        if self._game is None:
-            self.startup.wait_for_board()
-            from goengine.board.game import Game
-
-            self._game = Game(self._first_size, self._first_komi, self.rules)
-        return self._game
+        return self.player.game
 
     @game.setter
     def game(self, game: "Game") -> None:
-        self._game = game
+        self.player.game = game
 
     def empty_game(self, width: int, height: int) -> "Game":
         """Return a game with the current komi, without starting it."""
@@ -133,15 +139,13 @@ class Session:
         return Game((width, height), komi, self.rules)
 
     def start(self, game: "Game") -> None:
-        self._game = game
-        self.timekeeper.new_game()
+        self.player.start(game)
         self.journal.leave_game()
         if self._choice:
             self._choice.new_game()
-        self.stop_pondering()
 
     def stop_pondering(self) -> None:
-        self.awaited = None
+        self.player.awaited = None
 
     def begin_stream(self) -> None:
         """Succeed now. The handler then sends whole lines, and the response ends when it returns."""

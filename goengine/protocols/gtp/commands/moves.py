@@ -6,7 +6,7 @@ from goengine.board.points import Colour
 from goengine.protocols.gtp.registry import command, refusing_with
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import BadSyntax, Vertex, parse_moves
-from goengine.protocols.gtp.thinking import choose_move, make_move, propose_move, take_up_proposal
+from goengine.protocols.gtp.thinking import choose_move, confirm_move, make_move, propose_move
 
 if TYPE_CHECKING:
     from goengine.board.game import Game
@@ -21,7 +21,7 @@ def play(session: Session, colour: Colour, vertex: Vertex) -> None:
         session.game.play(colour, vertex)
     if _is_diagram(session.game):
         session.game.handicap = 0
-    take_up_proposal(session)
+    confirm_move(session)
 
 
 def _is_diagram(game: "Game") -> bool:
@@ -76,4 +76,4 @@ def search_cancellable(session: Session, colour: Colour) -> str:
 
 @command("reg_genmove")
 def reg_genmove(session: Session, colour: Colour) -> str:
-    return choose_move(session, colour).vertex
+    return choose_move(session, colour).decision.vertex
