@@ -29,14 +29,14 @@ from goengine.network.forward import on_kernels
 from goengine.network.inference import encode_positions
 from goengine.network.layers import OUTPUTS
 from goengine.network.loading import load_network
-from goengine.network.twin import Twin
+from goengine.network.twin import TorchNetwork
 
 sys.modules["openvino_telemetry"] = None  # The peers would report their use to their makers.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def export(network, example, path):
-    twin = Twin(network)
+    twin = TorchNetwork(network)
     for parameter in twin.named_parameters().values():
         parameter.requires_grad_(False)
 

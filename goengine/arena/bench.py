@@ -4,29 +4,30 @@ import re
 import time
 import timeit
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from goengine.arena.client import GtpClient
+from goengine.board.board import new_board
 from goengine.board.game import Game
 from goengine.board.points import POINTS
 from goengine.board.rules import RULE_SETS
 from goengine.engine.engine import Engine
 from goengine.errors import GoError
-from goengine.jit.memory import new_record
 from goengine.jit.random import new_random
+from goengine.playout.light import sum_playouts
 from goengine.playout.policies import Policies
+from goengine.playout.simulator import new_simulator, sum_rollouts
 from goengine.records.reading import parse_records, read_bytes, read_record
 from goengine.review import reviewer
-from goengine.search.by_playouts import sum_playouts
-from goengine.search.by_rollouts import new_simulator, sum_rollouts
-from goengine.search.tree import WORKER
 
 _STAGES = (0.1, 0.3, 0.5, 0.7)  # how far through a game each position is
 _SIGNATURE_VISITS = 200
-_PLAYOUT_BATCH = 1000
+_GAMES_PER_CALL = 200
 
 
 def _path(size: int) -> Path:
@@ -96,27 +97,31 @@ def visit_rates(engine: Engine, peer: Peer | None, size: int, seconds: float) ->
     return ours, theirs
 
 
-def playout_rate(size: int, seconds: float) -> float:
-    """Return light playouts a second on one thread, from the empty board and with the final count."""
-    position, worker, total, rate = Game(size).position(), new_record(WORKER), np.zeros(POINTS, np.float32), Rate()
-    worker.random = new_random(0)
-    sum_playouts(position, worker, 1, total)
+def _rate_of(work: Callable[[int], int], seconds: float) -> float:
+    """Return the units of work done in a second. `work` takes a number of games, and returns its units."""
+    rate = Rate()
+    work(1)
     while rate.seconds < seconds:
         began = time.perf_counter()
-        sum_playouts(position, worker, _PLAYOUT_BATCH, total)
-        rate.add(_PLAYOUT_BATCH, began)
+        rate.add(work(_GAMES_PER_CALL), began)
     return rate.per_second
+
+
+def playout_rate(size: int, seconds: float) -> float:
+    """Return light playouts a second on one thread, from the empty board and with the final count."""
+    arguments = new_board(size, size), new_board(size, size), new_random(0), np.zeros(POINTS, np.float32)
+
+    def work(count: int) -> int:
+        sum_playouts(*arguments, count)
+        return count
+
+    return _rate_of(work, seconds)
 
 
 def rollout_microseconds(policies: Policies, size: int, seconds: float) -> float:
     """Return the time for a move of a learned rollout, from the empty board and with the final count."""
-    position, worker, total, rate = Game(size).position(), new_record(WORKER), np.zeros(POINTS, np.float32), Rate()
-    worker.random, simulator = new_random(0), new_simulator(policies)
-    sum_rollouts(position, worker, simulator, 1, total)
-    while rate.seconds < seconds:
-        began = time.perf_counter()
-        rate.add(sum_rollouts(position, worker, simulator, _PLAYOUT_BATCH // 10, total), began)
-    return 1e6 / rate.per_second
+    play = partial(sum_rollouts, Game(size).position(), new_random(0), new_simulator(policies))
+    return 1e6 / _rate_of(lambda count: play(count, np.zeros(POINTS, np.float32)), seconds)
 
 
 def signature(engine: Engine) -> str:

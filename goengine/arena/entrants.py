@@ -9,8 +9,7 @@ from goengine.arena.settings import BUILTIN_OPTION
 from goengine.errors import GoError
 from goengine.network.catalogue import find_network, stored_networks
 from goengine.network.loading import load_network
-from goengine.search.needs import WITH_NETWORK
-from goengine.search.settings import PRESETS
+from goengine.search.presets import PRESETS
 
 
 def our_command(*options: str) -> str:
@@ -19,7 +18,7 @@ def our_command(*options: str) -> str:
 
 def preset_command(preset: str, *options: str) -> str:
     """Return `our_command`, kept from `--network auto`: a preset's results must not change with what is installed."""
-    return our_command(*options, *(BUILTIN_OPTION if preset in WITH_NETWORK else ()))
+    return our_command(*options, *(BUILTIN_OPTION if PRESETS[preset].uses_network else ()))
 
 
 def command_of(entrant: str, options: Sequence[str]) -> str:

@@ -4,7 +4,8 @@ import copy
 import math
 from collections.abc import Iterable
 from itertools import takewhile
-from typing import Any, NamedTuple
+from numbers import Integral
+from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from goengine.board.points import (
 )
 from goengine.board.position import KO, LEGAL, OCCUPIED, POSITION, SUICIDE, SUPERKO, Position, advance, verdict
 from goengine.board.rules import BUTTON_POINTS, DEFAULT_KOMI, DEFAULT_RULES, MAX_KOMI, Ko, Rules, parse_rules
-from goengine.errors import GoError, IllegalMove
+from goengine.errors import GoError, IllegalMove, check_type
 from goengine.jit.background import without_waiting
 from goengine.jit.memory import clone_record, new_record
 
@@ -47,6 +48,13 @@ class Setup(NamedTuple):
     to_move: Colour
 
 
+def _listed(vertices: Iterable[str]) -> list[str]:
+    check_type("stones", vertices, Iterable, "a list of vertices")
+    if isinstance(vertices, str) and vertices:
+        raise GoError(f"stones must be a list of vertices, not the text {vertices!r}")
+    return list(vertices)
+
+
 class Game:
     """A game of Go. A method that raises GoError has changed nothing.
 
@@ -64,10 +72,14 @@ class Game:
         self, size: int | tuple[int, int] = 19, komi: float = DEFAULT_KOMI, rules: Rules | str | None = None
     ) -> None:
         """`size` is a side, or a width and a height. Without `rules`, see `DEFAULT_RULES`."""
-        self.width, self.height = size if isinstance(size, tuple) else (size, size)
+        sides = size if isinstance(size, tuple) and len(size) == 2 else (size, size)
+        for side in sides:
+            check_type("size", side, Integral, "a whole number, or a tuple of a width and a height")
+        self.width, self.height = map(int, sides)
         if not (MIN_SIZE <= self.width <= MAX_SIZE and MIN_SIZE <= self.height <= MAX_SIZE):
             raise GoError(f"a board's sides must be from {MIN_SIZE} to {MAX_SIZE}, not {self.width}x{self.height}")
-        self.komi, self.rules = komi, rules or DEFAULT_RULES
+        self.komi = komi
+        self.rules = rules or DEFAULT_RULES
         self._stated_handicap: int | None = None
         self._rewind([])
 
@@ -77,6 +89,7 @@ class Game:
 
     @komi.setter
     def komi(self, komi: float) -> None:
+        check_type("komi", komi, SupportsFloat, "a number")
         if not (math.isfinite(komi) and abs(komi) <= MAX_KOMI):
             raise GoError(f"komi must be between -{MAX_KOMI} and {MAX_KOMI}, not {komi}")
         self._komi = float(komi)
@@ -87,6 +100,7 @@ class Game:
 
     @rules.setter
     def rules(self, rules: Rules | str) -> None:
+        check_type("rules", rules, Rules | str, "the name of a rule set")
         self._rules = parse_rules(rules) if isinstance(rules, str) else rules
 
     @property
@@ -123,11 +137,17 @@ class Game:
     def first_to_pass(self) -> Colour | None:
         return next((move.colour for move in self.moves if move.vertex == "pass"), None)
 
+    @property
+    def cover(self) -> float:
+        """The share of the board that has stones on it."""
+        return 1 - int(self._position.board.empty_count) / (self.width * self.height)
+
     def vertices(self) -> list[str]:
         """Return every vertex, top row first and left to right."""
         return [to_vertex(point) for point in reading_order(self.width, self.height)]
 
     def point(self, vertex: str) -> int:
+        check_type("a vertex", vertex, str, 'text such as "D4"')
         return to_point(vertex, self.width, self.height)
 
     def stone_at(self, vertex: str) -> Colour | None:
@@ -177,7 +197,7 @@ class Game:
         to_move: Colour | str | None = None,
     ) -> None:
         """Add and remove stones without capturing. Earlier positions stop counting for ko."""
-        groups = [tuple(to_vertex(self.point(vertex)) for vertex in group) for group in (black, white, empty)]
+        groups = [tuple(to_vertex(self.point(vertex)) for vertex in _listed(group)) for group in (black, white, empty)]
         if any("pass" in group for group in groups):
             raise GoError("a pass cannot be set up")
         step = Setup(groups[0], groups[1], groups[2], self.to_move if to_move is None else Colour.parse(to_move))
@@ -191,7 +211,7 @@ class Game:
 
     def place_handicap(self, vertices: Iterable[str]) -> None:
         """Put Black's handicap stones on an empty board, and give White the move."""
-        vertices = list(vertices)
+        vertices = _listed(vertices)
         if self._position.board.empty_count < self.width * self.height:
             raise GoError("handicap stones need an empty board")
         if not 2 <= len({self.point(vertex) for vertex in vertices}) == len(vertices):

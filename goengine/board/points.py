@@ -6,6 +6,7 @@ from `Game` upwards uses vertices. Every board lies in the same frame, with A1 a
 
 import re
 from enum import IntEnum
+from numbers import Number
 
 from goengine.errors import GoError
 
@@ -33,7 +34,7 @@ class Colour(IntEnum):
     def parse(cls, name: "str | int") -> "Colour":
         """Accept a colour, or "b", "black", "w" or "white" in any case."""
         for colour in cls:
-            if colour == name:
+            if isinstance(name, str | Number) and colour == name:
                 return colour
         raise GoError(f"{name!r} is not a colour")
 

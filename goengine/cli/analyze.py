@@ -162,7 +162,6 @@ def analyze(
 
 def _in_turn(reviews: "Iterator[Review]", request: Request, options: SearchOptions) -> "Generator[Review]":
     from goengine.cli.console import progress_bar
-    from goengine.engine.warmup import compile_on_two_cores
     from goengine.review import reviewer
 
     engine = chosen = board = None
@@ -176,8 +175,6 @@ def _in_turn(reviews: "Iterator[Review]", request: Request, options: SearchOptio
             chosen = wanted
             with progress_bar("Starting (the first run compiles)"):
                 engine = chosen.new_engine(visits=None, seconds=None)
-                if chosen.network and chosen.device in (None, "cpu") and engine.threads > 1:
-                    compile_on_two_cores(engine.preset, chosen.network, chosen.precision or "auto")
                 engine.warm_up(game=review.start.game)
             if not engine.network_name:
                 click.echo(WEAK, err=True)

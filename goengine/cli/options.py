@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,43 +12,30 @@ import click
 
 from goengine.board.rules import RULE_SETS, Rules, parse_rules
 from goengine.cli.config import read_config
+from goengine.engine.options import RANGES, EngineOptions
 from goengine.errors import GoError
 from goengine.network.catalogue import AUTO
 from goengine.network.choice import choose_network
 from goengine.network.devices import DEVICES, PRECISIONS
-from goengine.search.needs import WITH_NETWORK
+from goengine.search.presets import DEFAULT_PRESET, PRESETS
 
 if TYPE_CHECKING:
     from goengine.engine.engine import Engine
-
-PRESETS = ("zero", "alphago", "rave", "uct")
 
 _Command = Callable[..., Any]
 
 
 @dataclass(frozen=True)
-class SearchOptions:
-    """What the user asked for. None leaves the choice to the engine, or for `rules` to the game."""
+class SearchOptions(EngineOptions):
+    """What the user asked for: an engine's options, and the rules, which None leaves to the game."""
 
     network: str | None = None
-    value_network: str | None = None
-    preset: str | None = None
     rollouts: str | None = None
-    ensemble: int | None = None
-    device: str | None = None
-    precision: str | None = None
-    cluster: str | None = None
-    threads: int | None = None
-    visits: int | None = None
-    seconds: float | None = None
-    memory: int | None = None
     rules: Rules | None = None
-    seed: int | None = None
-    settings: Mapping[str, float | str] = field(default_factory=dict)
 
     @property
     def uses_network(self) -> bool:
-        return self.preset is None or self.preset in WITH_NETWORK
+        return PRESETS[self.preset or DEFAULT_PRESET].uses_network
 
     @property
     def chooses_network(self) -> bool:
@@ -73,15 +60,15 @@ class SearchOptions:
     def portable_engine(self, **overrides: Any) -> "Callable[[], Engine]":
         """Return what makes such an engine on a worker. It holds the weights, so the worker needs no file."""
         from goengine.engine.engine import Engine
-        from goengine.search.presets import load_weights
+        from goengine.search.factory import load_weights
 
         chosen = self.with_network(None).network
-        network, rollouts = load_weights(self.preset or "zero", chosen, self.value_network, self.rollouts)
+        network, rollouts = load_weights(self.preset or DEFAULT_PRESET, chosen, self.value_network, self.rollouts)
         loaded: dict[str, Any] = {"network": network, "value_network": None, "rollouts": rollouts}
         return functools.partial(Engine, **self._arguments() | loaded | overrides)
 
     def _arguments(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.name != "rules"}
+        return {each.name: getattr(self, each.name) for each in fields(EngineOptions)}
 
 
 class Number(click.ParamType):  # type: ignore[type-arg]
@@ -108,6 +95,10 @@ class _Rules(click.ParamType):  # type: ignore[type-arg]
             self.fail(str(error), param, ctx)
 
 
+def _whole(name: str) -> Number:
+    return Number(int, RANGES[name].least, RANGES[name].most)
+
+
 # By long name: the type, the placeholder in the help, and the help.
 _Table = dict[str, tuple[Any, str | None, str]]
 _SEARCH: _Table = {
@@ -115,14 +106,14 @@ _SEARCH: _Table = {
     "value-network": (click.STRING, "NAME|PATH", "Take values from this network, and only the policy from the other."),
     "preset": (click.Choice(PRESETS, case_sensitive=False), None, "The kind of search.  [default: zero]"),
     "rollouts": (click.STRING, "PATH", "For alphago and rave, a file from `train playout`.  [default: built in]"),
-    "ensemble": (Number(int, 1, 1024), "N", "Search this many independent trees, and average their roots."),
+    "ensemble": (_whole("ensemble"), "N", "Search this many independent trees, and average their roots."),
     "device": (click.Choice(DEVICES), None, "Where the network runs.  [default: cpu]"),
     "precision": (click.Choice(PRECISIONS, case_sensitive=False), None, "The network's arithmetic.  [default: auto]"),
     "cluster": (click.STRING, "local|ADDRESS", "Share the work with the workers of a Dask scheduler."),
-    "threads": (Number(int, 1, 1024), "N", "Search threads.  [default: the cores available]"),
+    "threads": (_whole("threads"), "N", "Search threads.  [default: the cores available]"),
     "visits": (Number(int, 1, 2**31 - 1), "N", "Stop each search after this many visits."),
     "seconds": (Number(float, 0.001, 10**6), "S", "Stop each search after this long."),
-    "memory": (Number(int, 1, 2**20), "MB", "The most that the search tree and the cache may take."),
+    "memory": (_whole("memory"), "MB", "The most that the search tree and the cache may take."),
     "rules": (_Rules(), "NAME", f"One of {', '.join(RULE_SETS)}."),
     "seed": (Number(int, 0, 2**63 - 1), "N", "With one thread and --visits, the same seed gives the same result."),
 }

@@ -23,6 +23,7 @@ def score(file: str, komi: float | None, options: SearchOptions) -> None:
     from rich.text import Text
 
     from goengine.cli.console import new_console, progress_bar
+    from goengine.engine.judge import final_count
     from goengine.review import terminal, wording
 
     games = games_in(file)
@@ -35,7 +36,7 @@ def score(file: str, komi: float | None, options: SearchOptions) -> None:
     except GoError as error:
         raise GoError(f"{label(file)}: {error}") from error
     with progress_bar("Counting (the first run compiles)"):
-        count = options.new_engine(**({"network": None} if options.chooses_network else {})).judge(game)
+        count = final_count(game)
 
     notes = record.notes + wording.assumptions(record, game, options.rules)
     if next(games, None):

@@ -49,11 +49,13 @@ def tune(
     from goengine.arena.entrants import our_command, preset_command
     from goengine.arena.spsa import Parameter
     from goengine.arena.tuning import Tuning
-    from goengine.search.presets import load_weights
-    from goengine.search.settings import PRESETS as SETTINGS
+    from goengine.search.factory import load_weights
+    from goengine.search.presets import PRESETS as SETTINGS
 
     parameters = list(
-        {it.name: it for it in (Parameter.parse(t, SETTINGS[preset]) for t in texts or _USUAL[preset])}.values()
+        {
+            it.name: it for it in (Parameter.parse(t, SETTINGS[preset].settings) for t in texts or _USUAL[preset])
+        }.values()
     )
     if not options.time and (idle := [each.name for each in parameters if each.name.startswith("time_")]):
         raise GoError(f"{idle[0]} matters only on a clock: give --time")

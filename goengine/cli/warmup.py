@@ -17,8 +17,9 @@ def warmup() -> None:
     from goengine.engine.engine import Engine
     from goengine.engine.warmup import compile_everything
     from goengine.jit import cache
+    from goengine.jobs.executor import available_cores
 
-    compile_everything()
+    compile_everything(available_cores())
     for name, path in candidates(9, 9).items():
         engine = Engine(path, threads=1, memory=1)
         engine.warm_up()

@@ -6,7 +6,7 @@ from functools import partial
 from goengine.errors import GoError
 from goengine.jobs.executor import open_cluster
 from goengine.search.ensemble import Ensemble
-from goengine.search.presets import Weights, new_search
+from goengine.search.factory import Weights, new_search
 from goengine.search.remote import RemoteSearch
 from goengine.search.search import Search
 from goengine.search.settings import Settings

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -13,49 +15,40 @@ from goengine.board.game import Game, Move, Setup
 from goengine.board.points import PASS, SYMMETRIES, Colour, reading_order, to_vertex
 from goengine.board.position import LEGAL
 from goengine.board.rules import Scoring
-from goengine.board.scoring import Count, count
+from goengine.board.scoring import Count
 from goengine.engine.assembly import assemble
+from goengine.engine.choice import clean_up, decide, search_deadline
 from goengine.engine.decision import Decision
-from goengine.engine.ending import choose_vertex, should_resign
 from goengine.engine.fallback import fallback_decision
 from goengine.engine.handicap import advantage_as_komi, dynamic_komi, with_extra_komi, without_extra_komi
-from goengine.engine.judge import SECONDS_A_POINT, judge, judge_by, prepare_judge
+from goengine.engine.judge import final_count
+from goengine.engine.options import DEFAULT_MEMORY, EngineOptions, check_option
 from goengine.engine.readiness import Readiness
 from goengine.engine.readiness import Stopped as Stopped
-from goengine.engine.variety import is_opening, varied_move
-from goengine.errors import GoError
-from goengine.features.inspect import planes_of
+from goengine.engine.warmup import compile_preset
+from goengine.errors import GoError, check_number, check_type
 from goengine.features.profiles import parse_profile
 from goengine.features.scalars import reads_advantage
 from goengine.jobs.executor import available_cores
-from goengine.network.devices import DEVICES, PRECISIONS
 from goengine.network.layers import Network
-from goengine.playout.policies import Policies
-from goengine.search.analysis import Analysis, Avoid, RawEvaluation, barred_at_root
-from goengine.search.by_network import NetworkEvaluator
-from goengine.search.presets import load_weights
+from goengine.search.analysis import Analysis, Avoid, RawEvaluation
+from goengine.search.evaluators.network import NetworkEvaluator
+from goengine.search.factory import load_weights
+from goengine.search.presets import DEFAULT_PRESET, PRESETS
 from goengine.search.search import Limits
-from goengine.search.settings import PRESETS, Settings
+from goengine.search.settings import Settings
 from goengine.timing.budget import Budget
-from goengine.timing.pacer import Expectation, Pacer
+from goengine.timing.manager import Expectation, TimeManager
 from goengine.timing.timekeeper import DEFAULT_SECONDS
 
-DEFAULT_MEMORY = 128  # MB
-MAX_THREADS = 1024
-_LATE = 0.3  # With this share of the board covered, it is time to get the judge ready.
-_JUDGE_MARGIN, _JUDGE_SHARE = 1.5, 0.2  # The judge is left this many times its need, but only this share of a move.
-_PONDER_SECONDS, _PONDER_FACTOR = 600, 10  # The most to ponder: this long, and this many times `visits`.
+_PONDER_SECONDS = 600  # the most to ponder,
+_PONDER_FACTOR = 10  # and the most times `visits`
 
 
-def _cover(game: Game) -> float:
-    return sum(map(len, game.chains())) / (game.width * game.height)
-
-
-def _check_range(name: str, value: float | None, low: float, high: float = math.inf) -> None:
-    if value is not None and not low <= value <= high:
-        raise GoError(
-            f"{name} must be {f'at least {low}' if high == math.inf else f'from {low} to {high}'}, not {value}"
-        )
+def _mover(game: Game, colour: Colour | str | None) -> Colour:
+    """Return the colour that a call is about. Raise GoError for a bad game or colour."""
+    check_type("game", game, Game, "a Game")
+    return game.to_move if colour is None else Colour.parse(colour)
 
 
 class Engine:
@@ -64,49 +57,38 @@ class Engine:
     When a game continues the last one that it searched, the engine keeps the part of its tree that still applies.
     """
 
-    def __init__(
-        self,
-        network: str | Path | Network | None = None,
-        *,
-        preset: str | None = None,
-        threads: int | None = None,
-        visits: int | None = None,
-        seconds: float | None = None,
-        memory: int | None = None,
-        seed: int | None = None,
-        settings: Mapping[str, float | str] | None = None,
-        resign: bool = True,
-        rollouts: str | Path | Policies | None = None,
-        ensemble: int | None = None,
-        value_network: str | Path | None = None,
-        device: str | None = None,
-        cluster: str | None = None,
-        precision: str | None = None,
-    ) -> None:
-        """The arguments are the command line's search options; see docs/options.md. Raise GoError for a bad one."""
-        self.preset = preset or "zero"
-        if self.preset not in PRESETS:
-            raise GoError(f"unknown preset {preset!r}; choose from {', '.join(PRESETS)}")
-        _check_range("threads", threads, 1, MAX_THREADS)
-        _check_range("ensemble", ensemble, 1, MAX_THREADS)
-        _check_range("visits", visits, 1)
-        _check_range("seconds", seconds, 0)
-        _check_range("memory", memory, 1, 1 << 20)
-        _check_range("seed", seed, 0)
-        self.threads, self.visits, self.seconds = threads or available_cores(), visits, seconds
-        self._resign, tuned = resign, PRESETS[self.preset].changed(settings or {})
-        if (device := device or "cpu") not in DEVICES:
-            raise GoError(f"unknown device {device!r}; choose from {', '.join(DEVICES)}")
-        if (precision := precision or "auto") not in PRECISIONS:
-            raise GoError(f"unknown precision {precision!r}; choose from {', '.join(PRECISIONS)}")
-        self._network, self.policies = weights = load_weights(self.preset, network, value_network, rollouts)
-        size = (memory or DEFAULT_MEMORY) << 20
-        self._search = assemble(weights, tuned, self.threads, size, seed, ensemble, device, cluster, precision)
-        self._readiness = Readiness(self._search, self.preset, device)
+    def __init__(self, network: str | Path | Network | None = None, **keywords: Any) -> None:
+        """The keywords are the fields of EngineOptions; see docs/options.md. Raise GoError for a bad one."""
+        options = EngineOptions(network, **keywords)
+        options.check()
+        self.preset = options.preset or DEFAULT_PRESET
+        self.threads = options.threads or available_cores()
+        self.visits = options.visits
+        self.seconds = options.seconds
+        self._options = options
+        preset = PRESETS[self.preset]
+        self._settings = preset.changed(preset.settings, options.settings or {})  # The search gets a call's own.
+        weights = load_weights(self.preset, network, options.value_network, options.rollouts)
+        self._network, self.policies = weights
+        size = (options.memory or DEFAULT_MEMORY) << 20
+        device = options.device or "cpu"
+        precision = options.precision or "auto"
+        self._search = assemble(
+            weights,
+            self._settings,
+            self.threads,
+            size,
+            options.seed,
+            options.ensemble,
+            device,
+            options.cluster,
+            precision,
+        )
+        self._readiness = Readiness(
+            self._search, partial(compile_preset, self.preset, device, self._network, precision, available_cores())
+        )
         self._expected: dict[tuple[Move | Setup, ...], Expectation] = {}  # by the history up to each last move
-        self._settings = tuned  # The search gets those that apply to each call.
-        self._seed = seed
-        self._dice = random.Random(seed)
+        self._dice = random.Random(options.seed)
 
     @property
     def network_name(self) -> str | None:
@@ -128,23 +110,24 @@ class Engine:
 
     def change_settings(self, changes: Mapping[str, float | str]) -> None:
         """Change parameters of the search, and forget the tree. Raise GoError for a bad one."""
-        self._settings = self._settings.changed(changes)
+        self._settings = PRESETS[self.preset].changed(self._settings, changes)
         self.clear()
 
     def warm_up(self, wait: bool = True, *, game: Game | None = None) -> None:
         """Compile the search now, instead of at its first use, and lay the network out for a game's board or 19x19.
 
-        This may run beside other calls, on another thread.
+        Without `wait`, this may run beside other calls, on another thread.
         """
-        compiled = self._readiness.compile(game)
+        check_type("game", game, Game | None, "a Game")
+        self._readiness.start(game or Game())
         if wait:
-            compiled.result()
+            self._readiness.wait(game or Game())
 
     def clear(self) -> None:
         """Forget the tree and the cache."""
         self._search.clear()
         self._expected.clear()
-        self._dice.seed(self._seed)
+        self._dice.seed(self._options.seed)
 
     def analyze(
         self,
@@ -169,11 +152,12 @@ class Engine:
         paced by how clear the best move is. With `details`, the root and each move get their Details. `playing` is
         the engine's own colour, if the search is to win a game and not only to show a position.
         """
-        _check_range("visits", visits, 1)
-        _check_range("seconds", seconds, 0)
-        colour = game.to_move if colour is None else Colour.parse(colour)
+        check_option("visits", visits)
+        check_option("seconds", seconds)
+        colour = _mover(game, colour)
         if visits is None and seconds is None:
-            visits, seconds = self.visits, self.seconds
+            visits = self.visits
+            seconds = self.seconds
         if seconds is None:
             seconds = math.inf if visits else DEFAULT_SECONDS
         last = math.inf if deadline is None else deadline
@@ -182,13 +166,13 @@ class Engine:
         limits = Limits(visits, min(began + seconds, last), should_stop, details=details)
         expected = self._expected.get(game.history[:-1] if playing in (None, colour) else game.history)
         if budget:
-            pacer = Pacer(budget, _cover(game), self._settings, expected)
-            limits = replace(limits, is_enough=lambda race: pacer.is_enough(race, time.monotonic() - began))
+            manager = TimeManager(budget, game.cover, self._settings, expected)
+            limits = replace(limits, is_enough=lambda root: manager.is_enough(root, time.monotonic() - began))
         game, settings = self._with_advantage(game, playing or colour)
         extra = 0.0
         if playing:
             settings = replace(settings, wide_root_noise=0)
-            extra = dynamic_komi(game, playing, _cover(game), settings.dynamic_komi, expected and expected.lead)
+            extra = dynamic_komi(game, playing, game.cover, settings.dynamic_komi, expected and expected.lead)
         self._search.settings = settings
         tell = report and (lambda analysis: report(without_extra_komi(analysis, extra)))
         analysis = self._search.run(with_extra_komi(game, extra), colour, limits, avoid, tell, interval)
@@ -211,40 +195,34 @@ class Engine:
 
         With `cleanup`, under area rules, it does not pass while stones that it thinks dead remain.
         """
-        colour = game.to_move if colour is None else Colour.parse(colour)
-        avoid, deadline = limits.get("avoid", ()), limits.get("deadline") or math.inf
-        if deadline < math.inf:  # Leave time to judge the board, in case the search wants to pass.
-            judging = _JUDGE_MARGIN * SECONDS_A_POINT * game.width * game.height
-            limits["deadline"] = deadline - max(min(judging, _JUDGE_SHARE * (deadline - time.monotonic())), 0)
+        colour = _mover(game, colour)
+        avoid = limits.get("avoid", ())
+        deadline = limits.get("deadline") or math.inf
+        if deadline < math.inf:
+            limits["deadline"] = search_deadline(game, deadline)
         try:
             if cleanup and game.rules.scoring == Scoring.AREA:
-                return self._clean_up(game, colour, deadline, limits)
+                self._readiness.wait(game, deadline, limits.get("should_stop"))
+                return clean_up(game, colour, self.analyze, deadline, limits)
             analysis = self.analyze(game, colour, playing=colour, **limits)
         except Stopped:
             return fallback_decision(game, colour, avoid)
-        vertex = (
-            analysis.best.vertex if "pass" in barred_at_root(avoid, colour) else choose_vertex(game, analysis, deadline)
+        may_resign = self._options.resign
+        decision = decide(
+            game, analysis, self._settings, self._dice, may_resign=may_resign, avoid=avoid, deadline=deadline
         )
-        if vertex == analysis.best.vertex != "pass" and is_opening(game):
-            vertex = varied_move(analysis, self._settings.variety, self._dice).vertex
-        if _cover(game) > _LATE:
-            prepare_judge()
-        if self._resign and vertex != "pass" and should_resign(game, analysis, self._settings):
-            vertex = "resign"
-        decision = Decision(vertex, analysis)
         chosen = decision.candidate or analysis.best
         # One engine may play both colours, so the move before this one is remembered too.
         self._expected = {history: each for history, each in self._expected.items() if history == game.history}
-        self._expected[*game.history, Move(colour, vertex)] = Expectation(
+        self._expected[*game.history, Move(colour, decision.vertex)] = Expectation(
             chosen.winrate, chosen.visits, chosen.score_lead
         )
         return decision
 
     def judge(self, game: Game) -> Count:
         """Decide which stones are dead, and count. The same game always gets the same answer."""
-        if game.passes >= 2 and not game.rules.dead_stones_may_stay:
-            return count(game)
-        return judge(game).counted
+        check_type("game", game, Game, "a Game")
+        return final_count(game)
 
     def evaluate(
         self, game: Game, colour: Colour | str | None = None, symmetry: int = 0, *, profile: str | None = None
@@ -253,13 +231,14 @@ class Engine:
 
         `profile`, such as "rank_5k", tells a human-style network whose play to predict.
         """
+        check_type("profile", profile, str | None, 'a name such as "rank_5k"')
         if profile and not self.is_human_style:
             raise GoError("only a human-style network takes a profile")
         evaluator = self._search.evaluator
         if not isinstance(evaluator, NetworkEvaluator):
             raise GoError(f"preset {self.preset} has no network")
-        _check_range("the symmetry", symmetry, 0, SYMMETRIES - 1)
-        colour = game.to_move if colour is None else Colour.parse(colour)
+        check_number("the symmetry", symmetry, Integral, 0, SYMMETRIES - 1)
+        colour = _mover(game, colour)
         self._readiness.wait(game)
         game, settings = self._with_advantage(game, colour)
         evaluator.advantage = settings.black_advantage(colour)
@@ -279,19 +258,6 @@ class Engine:
         """Return the game and the settings that tell a search of the setting `advantage`: by komi, if it must be."""
         doublings = self._settings.black_advantage(searcher)
         if doublings and not (self._network and reads_advantage(self._network.scalars)):
-            game = with_extra_komi(game, advantage_as_komi(game, _cover(game), doublings))
+            game = with_extra_komi(game, advantage_as_komi(game, game.cover, doublings))
             doublings = 0.0
         return game, replace(self._settings, advantage=doublings, advantage_colour=Colour.BLACK)
-
-    def _clean_up(self, game: Game, colour: Colour, deadline: float, limits: dict[str, Any]) -> Decision:
-        self._readiness.wait(game, deadline, limits.get("should_stop"))
-        literal, judgement = game.copy(), judge_by(game, (time.monotonic() + deadline) / 2)
-        literal.rules = replace(game.rules, dead_stones_may_stay=False)
-        if judgement and judgement.counted.dead.isdisjoint(game.stones(colour.opponent)):
-            analysis = self.analyze(literal, colour, playing=colour, **limits)
-            return Decision(choose_vertex(literal, analysis, deadline), analysis)
-        (sensible,) = planes_of(literal, ["sensible"], colour).values()
-        barred = Avoid(colour, frozenset({"pass", *game.vertices()} - {*sensible}))
-        limits["avoid"] = [*limits.get("avoid", ()), barred]
-        analysis = self.analyze(literal, colour, playing=colour, **limits)
-        return Decision(analysis.best.vertex, analysis)

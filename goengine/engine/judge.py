@@ -20,15 +20,13 @@ from goengine.board.scoring import Count, count
 from goengine.engine.dead_stones import dead_stones
 from goengine.jit.background import in_background
 from goengine.jit.kernel import Array
-from goengine.jit.memory import new_record
 from goengine.jit.random import new_random
 from goengine.playout import tactics
 from goengine.playout.policies import BUILTIN_POLICIES, Policies, load_policies
+from goengine.playout.simulator import new_simulator, sum_rollouts
 from goengine.playout.vocabulary import TACTIC
-from goengine.search.by_rollouts import new_simulator, sum_rollouts
-from goengine.search.tree import WORKER
 
-SECONDS_A_POINT = 0.0003  # about what a judgement takes
+SECONDS_PER_POINT = 0.0003  # about what a judgement takes
 _ROLLOUTS = 100  # for each defender and each first mover
 _SHARPNESS = 1.5
 # Players leave dead stones alone, so records understate how surely these moves must be played to prove them dead.
@@ -54,12 +52,14 @@ def _careful_policies() -> Policies:
 
 
 def _play_out(game: Game, defender: Colour) -> Array:
-    simulator, worker, total = new_simulator(_careful_policies()), new_record(WORKER), np.zeros(POINTS, np.float32)
-    simulator.rollout.defender, worker.random = defender, new_random(0)
+    simulator = new_simulator(_careful_policies())
+    simulator.rollout.defender = defender
+    random = new_random(0)
+    total = np.zeros(POINTS, np.float32)
     for first in Colour:
         position = game.position(first)
         position.turn = 0  # The answer must not depend on the order of the last moves.
-        sum_rollouts(position, worker, simulator, _ROLLOUTS, total)
+        sum_rollouts(position, random, simulator, _ROLLOUTS, total)
     return total / (2 * _ROLLOUTS)
 
 
@@ -70,6 +70,11 @@ def judge(game: Game) -> Judgement:
     return Judgement(count(game, dead_stones(game, ownership)), ownership)
 
 
+def final_count(game: Game) -> Count:
+    """Count a game: as it stands if its rules say so, and else without the stones that are judged dead."""
+    return count(game) if game.passes >= 2 and not game.rules.dead_stones_may_stay else judge(game).counted
+
+
 @cache
 def prepare_judge() -> Future[None]:
     """Compile and load the rollouts on another thread. A search with a network starts without them."""
@@ -78,6 +83,6 @@ def prepare_judge() -> Future[None]:
 
 def judge_by(game: Game, deadline: float) -> Judgement | None:
     """Return the judgement, unless it could not be had by a time on time.monotonic()."""
-    spare = deadline - time.monotonic() - SECONDS_A_POINT * game.width * game.height
+    spare = deadline - time.monotonic() - SECONDS_PER_POINT * game.width * game.height
     is_ready = spare > 0 and wait([prepare_judge()], None if spare == math.inf else spare).done
     return judge(game) if is_ready else None

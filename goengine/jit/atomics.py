@@ -8,7 +8,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from goengine.jit.kernel import kernel
 from goengine.jit.processor import FEATURES
+
+_TRIES_AWAKE = 256
+_PAUSES = 8
+_SLEEP_MICROSECONDS = 50
 
 
 def _on_field(record: Any, name: Any, values: int, operation: Callable[..., Any], result: Any = None) -> Any:
@@ -75,12 +80,45 @@ def exchange(_: Any, record: Any, name: Any, value: Any) -> Any:
 
 
 @intrinsic
-def pause(_: Any) -> Any:
+def _pause(_: Any) -> Any:
     """Tell the core that this thread is only waiting, so that its other thread may go faster."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         if "sse2" in FEATURES:
-            kind = ir.FunctionType(ir.VoidType(), [])
-            builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.sse2.pause"), [])
+            _call(builder, "llvm.x86.sse2.pause", ir.VoidType())
 
     return types.void(), emit
+
+
+@intrinsic
+def _sleep(_: Any) -> Any:
+    """Sleep briefly, by waiting for a lock that is taken. Python's locks need no GIL, and every system has them."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        lock = _call(builder, "PyThread_allocate_lock", cgutils.voidptr_t)
+        for _ in range(2):
+            timeout = ir.IntType(64)(_SLEEP_MICROSECONDS)
+            _call(builder, "PyThread_acquire_lock_timed", cgutils.int32_t, lock, timeout, cgutils.int32_t(0))
+        _call(builder, "PyThread_release_lock", ir.VoidType(), lock)
+        _call(builder, "PyThread_free_lock", ir.VoidType(), lock)
+
+    return types.void(), emit
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+@kernel
+def back_off(tries: int) -> int:
+    """Wait for another thread, after so many tries in a row, and return one more.
+
+    It sleeps, but for the first 0.1 ms or so: waking takes longer than many of a network's steps.
+    """
+    if tries < _TRIES_AWAKE:
+        for _ in range(_PAUSES):
+            _pause()
+    else:
+        _sleep()
+    return tries + 1

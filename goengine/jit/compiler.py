@@ -5,6 +5,7 @@ is compiled again at each level above it. Here a function's IR only declares the
 of the inline functions alone. Each kernel is optimised once, and linked to the others by name when it is loaded.
 """
 
+import copy
 import gc
 import sys
 from collections.abc import Callable, Iterator
@@ -16,11 +17,9 @@ import llvmlite.binding as llvm
 from numba import _dynfunc, types
 from numba.core import bytecode, cgutils, compiler, funcdesc, lowering, typed_passes, untyped_passes
 from numba.core.environment import Environment
-from numba.core.imputils import lower_constant
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
 from numba.core.typing import signature
-from numba.extending import models, register_model
 
 _TARGET = cpu_target.target_context
 _CODEGEN = _TARGET.codegen()
@@ -56,11 +55,9 @@ class Unit(NamedTuple):
 
 
 class KernelType(types.Callable, types.Dummy):
-    """numba's type for a kernel that another calls. `unit_for` compiles it for the types of a call's arguments."""
+    """numba's type for a kernel that another calls."""
 
-    def __init__(self, name: str, unit_for: Callable[[tuple[Any, ...]], Unit]) -> None:
-        self.unit_for = unit_for
-        super().__init__(name)
+    unit_for: Callable[[tuple[Any, ...]], Unit]  # compiles it for the types of a call's arguments
 
     def get_call_type(self, context: Any, arguments: tuple[Any, ...], keywords: Any) -> Any:
         declaration = self.unit_for(arguments).declaration
@@ -71,10 +68,6 @@ class KernelType(types.Callable, types.Dummy):
 
     def get_impl_key(self, _: Any) -> None:
         """`_Lowering` makes the call itself."""
-
-
-register_model(KernelType)(models.OpaqueModel)
-lower_constant(KernelType)(lambda context, *_: context.get_dummy_value())
 
 
 class _Library:
@@ -129,6 +122,21 @@ def _descriptor(declaration: Declaration, state: Any = None) -> Any:
     )
 
 
+@cache
+def _typing_context() -> Any:
+    """Return numba's typing context, made to remember each call's type: it tries dozens of templates for every `+`."""
+    context = copy.copy(cpu_target.typing_context)
+    resolve = context.resolve_function_type
+    remembered = cache(lambda function, arguments: resolve(function, arguments, {}))
+
+    def resolve_once(function: Any, arguments: Any, keywords: Any) -> Any:
+        is_plain = not keywords and all(isinstance(each, types.Type) for each in arguments)
+        return remembered(function, tuple(arguments)) if is_plain else resolve(function, arguments, keywords)
+
+    context.resolve_function_type = resolve_once
+    return context
+
+
 @contextmanager
 def _front_end(arguments: tuple[Any, ...], is_inline: bool, library: _Library) -> Iterator[Any]:
     """Yield the state that numba's passes work on. They make many objects and few cycles, so collection waits."""
@@ -139,7 +147,7 @@ def _front_end(arguments: tuple[Any, ...], is_inline: bool, library: _Library) -
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        state = compiler.CompilerBase(cpu_target.typing_context, _TARGET, library, arguments, None, flags, {}).state
+        state = compiler.CompilerBase(_typing_context(), _TARGET, library, arguments, None, flags, {}).state
         with ConfigStack().enter(flags), state.targetctx.push_code_library(library):
             yield state
     finally:

@@ -1,7 +1,6 @@
 """Arguments that are known at compile time, as C++'s template parameters are."""
 
 from enum import Enum
-from typing import Any
 
 from numba import types
 from numba.core.imputils import lower_constant
@@ -21,19 +20,12 @@ class ConstantType(types.Dummy):
         super().__init__(name=str(member))
 
 
-register_model(ConstantType)(models.OpaqueModel)
+def register_opaque(kind: type) -> None:
+    """Tell numba that a type says all there is to know of its values, so that nothing is passed for them."""
+    register_model(kind)(models.OpaqueModel)
+    lower_constant(kind)(lambda context, *_: context.get_dummy_value())
+    unbox(kind)(lambda _, __, boxer: NativeValue(boxer.context.get_dummy_value()))
 
 
-@typeof_impl.register(Constant)
-def _type_of(member: Constant, _: Any) -> ConstantType:
-    return ConstantType(member)
-
-
-@lower_constant(ConstantType)
-def _lower(context: Any, *_: Any) -> Any:
-    return context.get_dummy_value()
-
-
-@unbox(ConstantType)
-def _unbox(_: Any, __: Any, boxer: Any) -> Any:
-    return NativeValue(boxer.context.get_dummy_value())
+register_opaque(ConstantType)
+typeof_impl.register(Constant)(lambda member, _: ConstantType(member))

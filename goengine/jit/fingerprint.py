@@ -1,4 +1,4 @@
-"""A hash of all that goes into a kernel's machine code, so that an edit compiles again only the kernels that it changes.
+"""A hash of all that goes into a kernel's machine code, so that an edit costs only the kernels that it changes.
 
 It covers the function's bytecode and the value of each global that it names, through inline functions and intrinsics.
 A kernel that it calls counts by name alone, as the two are linked only when they are loaded.

@@ -1,12 +1,12 @@
 """The decorators that compile a function to machine code.
 
 A kernel runs outside the GIL, allocates nothing on the heap and checks no bounds (NUMBA_BOUNDSCHECK=1 turns the checks
-on). It must not call itself. It is compiled for each set of types that it is called with, apart from its callers.
+on). It must not call itself. It is compiled for each set of types that it is called with, apart from its callers. A
+kernel may be given another as an argument, and is then compiled for that one.
 """
 
 import pickle
-import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -18,6 +18,7 @@ from numba.core.registry import CPUDispatcher
 
 from goengine.jit import cache, compiler
 from goengine.jit.compiler import Declaration, KernelType, Unit
+from goengine.jit.constants import register_opaque
 from goengine.jit.fingerprint import digest, fingerprint, type_fingerprint
 
 Array: TypeAlias = npt.NDArray[Any]
@@ -26,8 +27,6 @@ Types: TypeAlias = tuple[Any, ...]  # numba's, of a call's arguments
 
 # numba tests every signed index for being negative. An index that has been through this is spared the test.
 unsigned = cast(Callable[[int], int], np.uint16)
-
-cache_missed = threading.Event()  # set whenever a kernel has to be compiled
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _kernels: dict[str, "Kernel"] = {}
@@ -59,11 +58,11 @@ class Kernel(CPUDispatcher):
 
     @cached_property
     def _numba_type_(self) -> KernelType:
-        return KernelType(self.name, self.unit_for_callers)
+        return _KernelType(self)
 
-    def seen_by_callers(self) -> object:
+    def seen_by_callers(self) -> str:
         """Return what the fingerprint of a caller must cover."""
-        return fingerprint(self.py_func) if self._is_inline else self.name
+        return f"{self.name} {fingerprint(self.py_func)}" if self._is_inline else self.name
 
     def unit_for_callers(self, arguments: Types) -> Unit:
         arguments = tuple(map(_widen, arguments))
@@ -82,7 +81,6 @@ class Kernel(CPUDispatcher):
         return f"_ZN{len(name)}{name}E"  # numba expects a name as C++ mangles them.
 
     def _compile(self, arguments: Types, is_inline: bool) -> Unit:
-        cache_missed.set()
         return compiler.compile_unit(self.py_func, self.name, self._symbol(arguments, is_inline), arguments, is_inline)
 
     def _unit(self, arguments: Types) -> Unit:
@@ -127,21 +125,26 @@ class Kernel(CPUDispatcher):
         return bool(self._dispatched)
 
 
+class _KernelType(KernelType):
+    def __init__(self, kernel: Kernel) -> None:
+        self.unit_for = kernel.unit_for_callers
+        self._kernel_name = kernel.name
+        super().__init__(kernel.seen_by_callers())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _type_named, (self._kernel_name,)
+
+
+def _type_named(name: str) -> KernelType:
+    return _kernels[name]._numba_type_
+
+
+register_opaque(_KernelType)
+
+
 def _is_linked(callee: Declaration) -> bool:
     """Load a kernel that a stored one calls, and return whether it still returns what that one expects."""
     return _kernels[callee.name]._unit(callee.arguments).declaration == callee
-
-
-class _ByConstant:
-    def __init__(self, functions: Mapping[Any, Callable[..., Any]]) -> None:
-        self._kernels = {member: Kernel(function, is_inline=True) for member, function in functions.items()}
-        self._numba_type_ = KernelType(f"by constant {id(self)}", self._unit_for_callers)
-
-    def _unit_for_callers(self, arguments: Types) -> Unit:
-        return self._kernels[arguments[0].member].unit_for_callers(arguments)
-
-    def seen_by_callers(self) -> object:
-        return self._kernels
 
 
 def kernel(function: _Function) -> _Function:
@@ -152,8 +155,3 @@ def kernel(function: _Function) -> _Function:
 def inline(function: _Function) -> _Function:
     """Compile a small function into each kernel that calls it."""
     return cast(_Function, Kernel(function, is_inline=True))
-
-
-def by_constant(functions: Mapping[Any, Callable[..., Any]]) -> Callable[..., Any]:
-    """Return an inline function, for kernels only, that is the one of `functions` that its first argument names."""
-    return cast(Callable[..., Any], _ByConstant(functions))

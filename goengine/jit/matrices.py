@@ -97,7 +97,7 @@ def _combine(emitter: Emitter, coefficients: Sequence[float], values: Sequence[A
     return total
 
 
-def sandwich(factors: dict[int, Sequence[Array]]) -> Any:
+def tile_transform(factors: dict[int, Sequence[Array]]) -> Any:
     """Return an intrinsic `(key, source, target, add)` that turns a square X of vectors into M X M'.
 
     M is the product of the constant matrices `factors[key]`; sparse factors save work. Both operands have a row stride

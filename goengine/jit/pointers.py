@@ -1,17 +1,21 @@
 """Calling a kernel by its address. The callee is compiled apart from the caller, and only if it is wanted."""
 
+import ctypes
 from typing import Any
 
-from numba import types
+from numba import typeof, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from goengine.jit.constants import Constant, ConstantType
+from goengine.jit.constants import ConstantType
+
+# Wraps a Python function so that `call` can call it with two integers. They follow three pointers; it returns 0.
+PYTHON_KERNEL = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 3, *[ctypes.c_int64] * 2)
 
 
-def address_of(kernel: Any, constant: Constant | None, kinds: tuple[Any, ...]) -> int:
-    """Compile a kernel that takes a constant, then arguments of these numba types, and returns nothing."""
-    return int(kernel.address((ConstantType(constant), *kinds)))
+def address_of(kernel: Any, constant: Any, kinds: tuple[Any, ...]) -> int:
+    """Compile a kernel that takes a Constant, a kernel or None, then arguments of these types, and returns nothing."""
+    return int(kernel.address((typeof(constant) if constant else ConstantType(None), *kinds)))
 
 
 @intrinsic

@@ -11,9 +11,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from goengine.board.points import MAX_AREA
-from goengine.jit.atomics import acquire, atomic_add, compare_and_set, pause, release
+from goengine.jit.atomics import acquire, atomic_add, back_off, compare_and_set, release
 from goengine.jit.kernel import Array, Record, inline, kernel
-from goengine.jit.memory import CACHE_LINE, aligned_zeros, new_record
+from goengine.jit.memory import CACHE_LINE, aligned_zeros
 from goengine.jit.pointers import call
 from goengine.network.layers import OUTPUTS, Backend, Network
 from goengine.network.layout import Work
@@ -28,7 +28,6 @@ _STEP_SHIFT = _STAGE_SHIFT + 8
 _OPEN = (1 << MAX_PARTS) - 1
 
 _JOB = np.dtype([("offer", np.int64), ("done", np.int64), ("spare", np.uint8, 2 * CACHE_LINE - 16)], align=True)
-_LEADERS = np.dtype([("leading", np.int64)], align=True)
 
 
 class Team(NamedTuple):
@@ -37,12 +36,11 @@ class Team(NamedTuple):
     planes: Array
     memories: Array
     jobs: Array
-    leaders: Record  # how many threads are `leading`, for a search to keep
 
 
 def new_team(program: Program, threads: int) -> Team:
     memories = aligned_zeros(threads * int(program.layout.floats)).reshape(threads, -1)
-    return Team(np.zeros((threads, MAX_AREA), np.int64), memories, np.zeros(threads, _JOB), new_record(_LEADERS))
+    return Team(np.zeros((threads, MAX_AREA), np.int64), memories, np.zeros(threads, _JOB))
 
 
 @inline
@@ -74,12 +72,12 @@ def _take_part(program: Program, team: Team, leader: int, thread: int) -> bool:
 
 
 @kernel
-def assist(program: Program, team: Team, thread: int) -> None:
-    """Do one part of another thread's evaluation, or wait a moment if there is none."""
+def assist(program: Program, team: Team, thread: int) -> bool:
+    """Do one part of another thread's evaluation. Return False if there is none."""
     for other in range(1, len(team.jobs)):
         if _take_part(program, team, (thread + other) % len(team.jobs), thread):
-            return
-    pause()
+            return True
+    return False
 
 
 @kernel
@@ -98,9 +96,10 @@ def forward(program: Program, team: Team, thread: int, scalars: Array, parts: in
             release(
                 job, "offer", index << _STEP_SHIFT | stage << _STAGE_SHIFT | parts << _PARTS_SHIFT | (1 << parts) - 1
             )
+            tries = 0
             while acquire(job, "done") < parts:
                 if not _take_part(program, team, thread, thread):
-                    pause()
+                    tries = back_off(tries)
 
 
 def on_kernels(network: Network, program: Program, names: Collection[str] = tuple(OUTPUTS)) -> Backend:

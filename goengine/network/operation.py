@@ -12,7 +12,6 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from goengine.jit.constants import Constant
 from goengine.jit.formats import Format
 from goengine.jit.kernel import Array
 from goengine.network.layout import STEP
@@ -51,7 +50,7 @@ class Step:
     """A layer as the CPU runs it. `layout.Work` has the kernel's arguments."""
 
     kernel: Any
-    constant: Constant | None = None
+    constant: Any = None  # the Constant or the kernel that it is compiled for
     weights: Array = field(default_factory=NO_WEIGHTS.copy)  # in the order in which the kernel reads them
     record: np.dtype[Any] = STEP  # from `layout.step_type`
     details: Mapping[str, Any] = field(default_factory=dict)  # the values of that record's own fields
@@ -66,7 +65,7 @@ class Gradient(NamedTuple):
 
     kernel: Any
     unpack: Any  # from the sums at the layer's weights to a gradient for each of its arrays, by name
-    constant: Constant | None = None
+    constant: Any = None
     turned: Array = NO_WEIGHTS  # weights for `Backward.turned_weights`
 
 

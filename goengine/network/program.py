@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import from_dtype, typeof, types
 
-from goengine.jit.constants import Constant
 from goengine.jit.formats import FLOAT32, Format
 from goengine.jit.kernel import Array, Record
 from goengine.jit.matrices import PANEL
@@ -113,7 +112,7 @@ def _new_layout(network: Network, width: int, height: int) -> Record:
 
 
 @cache
-def _address(kernel: Any, constant: Constant | None, record: np.dtype[Any]) -> int:
+def _address(kernel: Any, constant: Any, record: np.dtype[Any]) -> int:
     floats = NO_WEIGHTS
     work = typeof(Work(new_record(LAYOUT), floats, np.zeros(0, np.int64), floats, floats, floats))
     return address_of(kernel, constant, (work, from_dtype(record), types.int64, types.int64, types.int64))

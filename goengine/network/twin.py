@@ -1,6 +1,8 @@
 """The torch twin: the same layers as the CPU kernels run. It is their reference, and the model in training."""
 
+import threading
 from collections.abc import Collection
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +13,7 @@ from goengine.jit.kernel import Array
 from goengine.network.layers import OUTPUTS, Backend, Network
 
 _MAX_ROWS = 256  # in one call of a back end
+_MPS_LOCK = threading.Lock()
 
 
 def find_device(name: str) -> torch.device:
@@ -23,21 +26,25 @@ def find_device(name: str) -> torch.device:
 
 def on_device(network: Network, device: str, names: Collection[str] = tuple(OUTPUTS)) -> Backend:
     """Return a back end that runs a network through torch, and gives the tensors with these names."""
-    twin = Twin(network, find_device(device))
+    twin = TorchNetwork(network, find_device(device))
+
+    # Apple's back end must not be called from two threads at once.
+    turn = _MPS_LOCK if device == "mps" else nullcontext()
 
     @torch.inference_mode()
     def run(planes: Array, scalars: Array) -> dict[str, Array]:
         parts: dict[str, list[Array]] = {name: [] for name in names}
         for start in range(0, len(planes), _MAX_ROWS):
-            tensors = twin(*(torch.from_numpy(x[start : start + _MAX_ROWS]).to(twin.device) for x in (planes, scalars)))
-            for name, arrays in parts.items():
-                arrays.append(tensors[name].cpu().numpy())
+            with turn:
+                tensors = twin(*(torch.from_numpy(x[start:][:_MAX_ROWS]).to(twin.device) for x in (planes, scalars)))
+                for name, arrays in parts.items():
+                    arrays.append(tensors[name].cpu().numpy())
         return {name: np.concatenate(arrays) for name, arrays in parts.items()}
 
     return run
 
 
-class Twin:
+class TorchNetwork:
     """`parameters[layer's name][field]` are copies of the network's arrays, in the same shapes."""
 
     def __init__(self, network: Network, device: torch.device | None = None) -> None:

@@ -1,8 +1,10 @@
 """Light playouts: any legal move that does not fill one's own eye, until both players pass."""
 
+from goengine.board.area import count_area
 from goengine.board.board import Board, is_eye, is_playable, opponent, play
-from goengine.board.points import PASS
-from goengine.jit.kernel import Record, kernel, unsigned
+from goengine.board.points import BLACK, PASS
+from goengine.jit.kernel import Array, Record, kernel, unsigned
+from goengine.jit.memory import copy
 from goengine.jit.random import random_below
 
 
@@ -24,3 +26,14 @@ def play_out(board: Board, colour: int, random: Record) -> None:
         if passes == 2:
             return
         colour = opponent(colour)
+
+
+@kernel
+def sum_playouts(start: Board, board: Board, random: Record, ownership: Array, count: int) -> int:
+    """Return Black's total margin over `count` playouts that Black begins. They are played on `board`."""
+    total = 0
+    for _ in range(count):
+        copy(board, start)
+        play_out(board, BLACK, random)
+        total += count_area(board, ownership)
+    return total

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from goengine.errors import GoError
+from goengine.search.settings import RANGES
 
 if TYPE_CHECKING:
     from goengine.engine.engine import Engine
@@ -14,14 +15,13 @@ if TYPE_CHECKING:
 MAX_CONFIG_BYTES = 1 << 20
 
 ADVANTAGE_COLOUR = "playoutDoublingAdvantagePla"
-# By KataGo's name: ours, and the least and the most that it may be. They are checked before the search is imported.
-SEARCH_SETTINGS = {
-    "cpuctExploration": ("puct", 0, 100),
-    "rootFpuReductionMax": ("root_first_play", 0, 10),
-    "wideRootNoise": ("wide_root_noise", 0, 5),
-    "analysisWideRootNoise": ("wide_root_noise", 0, 5),
-    "playoutDoublingAdvantage": ("advantage", -3, 3),
-    ADVANTAGE_COLOUR: ("advantage_colour", 0, 2),
+SEARCH_SETTINGS = {  # ours, by KataGo's name
+    "cpuctExploration": "puct",
+    "rootFpuReductionMax": "root_first_play",
+    "wideRootNoise": "wide_root_noise",
+    "analysisWideRootNoise": "wide_root_noise",
+    "playoutDoublingAdvantage": "advantage",
+    ADVANTAGE_COLOUR: "advantage_colour",
 }
 _COLOURS = {"E": 0, "B": 1, "BLACK": 1, "W": 2, "WHITE": 2}
 
@@ -29,7 +29,7 @@ _COLOURS = {"E": 0, "B": 1, "BLACK": 1, "W": 2, "WHITE": 2}
 def search_settings(keys: Mapping[str, Any]) -> dict[str, float]:
     """Return our settings for those of KataGo's keys that have one. Raise GoError for a bad value."""
     return {
-        SEARCH_SETTINGS[key][0]: _setting(key, value)
+        SEARCH_SETTINGS[key]: _setting(key, value)
         for key, value in keys.items()
         if key in SEARCH_SETTINGS and value is not None
     }
@@ -40,7 +40,7 @@ def _setting(key: str, value: Any) -> float:
         if str(value).upper() not in _COLOURS:
             raise GoError(f"{key}: expected BLACK or WHITE, or E for the player to move")
         return _COLOURS[str(value).upper()]
-    _, least, most = SEARCH_SETTINGS[key]
+    least, most = RANGES[SEARCH_SETTINGS[key]]
     with suppress(ValueError):
         if least <= (number := float(str(value))) <= most:
             return number

@@ -55,7 +55,7 @@ class Analysis:
 
 
 @dataclass(frozen=True)
-class Race:
+class RootStandings:
     """How the root's moves stand, for deciding when to stop. It is much cheaper to read than an Analysis."""
 
     visits: int

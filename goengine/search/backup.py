@@ -5,28 +5,33 @@ a race is repaired by the next; `average` may lose one sample in a great many.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from goengine.board.board import end_point, in_atari, is_stone
-from goengine.board.points import BLACK, PASS, POINTS, STRIDE
+from goengine.board.points import PASS, POINTS, STRIDE
 from goengine.board.position import RECENT, Position
 from goengine.jit.atomics import atomic_add, exchange, release
-from goengine.jit.kernel import Record, inline, kernel
+from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.memory import clear, copy
 from goengine.jit.random import mix
-from goengine.search.details import add_details
-from goengine.search.tree import BIAS_SLOTS, Tree
+from goengine.search.leaves import is_over
+from goengine.search.selection import sign_of
+from goengine.search.tree import BIAS_SLOTS, OWNERSHIP_SCALE, Tree
 
-_STATIC_WIDTH, _DYNAMIC_WIDTH = 2.0, 0.75  # of the score terms, in points per unit of the board's side
+# The widths of the score terms, in points per unit of the board's side.
+_STATIC_WIDTH = 2.0
+_DYNAMIC_WIDTH = 0.75
 _BLUR = 1.4  # Averaging an arctangent over a normal score is much like widening it by this times the variance.
 _BIAS_EXPONENT = 0.85
 
 
-@inline
+@kernel
 def utility_of(header: Record, values: Record) -> float:
     """Return the result plus two bounded score terms, so that points still matter in a game that is won or lost."""
-    settings, area = header.settings, header.root.board.width * header.root.board.height
+    settings = header.settings
+    area = header.root.board.width * header.root.board.height
     blur = _BLUR * max(values.score_squared - values.score**2, 0.0)
     static = math.atan(values.score / math.sqrt(_STATIC_WIDTH**2 * area + blur))
     dynamic = math.atan((values.score - header.score_centre) / math.sqrt(_DYNAMIC_WIDTH**2 * area + blur))
@@ -34,53 +39,82 @@ def utility_of(header: Record, values: Record) -> float:
 
 
 @kernel
-def expand(tree: Tree, worker: Record) -> None:
-    """Give the leaf its edges, and count its ownership."""
-    evaluation, leaf = worker.evaluation, tree.nodes[worker.path[worker.depth]]
-    if evaluation.move_count and leaf.edge_count == 0:
-        leaf.first_edge = atomic_add(tree.header, "edge_count", evaluation.move_count)
+def _expand(tree: Tree, leaf: Record) -> None:
+    """Give the leaf's node its ownership and, if the evaluator listed moves, its edges."""
+    evaluation = leaf.evaluation
+    node = tree.nodes[leaf.path[leaf.depth]]
+    if node.visits == 0:
+        node.no_result = evaluation.no_result
+        owners = tree.ownership[leaf.path[leaf.depth]]
+        for point in range(end_point(leaf.position.board)):
+            owners[point] = (
+                np.int32(evaluation.ownership[point] * np.float32(OWNERSHIP_SCALE) + np.float32(128.5)) - 128
+            )
+    if evaluation.move_count and node.edge_count == 0 and not is_over(leaf):
+        node.first_edge = atomic_add(tree.header, "edge_count", evaluation.move_count)
         for index in range(evaluation.move_count):
-            edge = tree.edges[leaf.first_edge + index]
-            edge.child, edge.move, edge.prior = 0, evaluation.moves[index], evaluation.priors[index]
-            if len(tree.shared):
-                clear(tree.shared[leaf.first_edge + index])
-        release(leaf, "edge_count", evaluation.move_count)
-    release(leaf, "claimed", 0)
-    worker.ownership_count += 1
-    for point in range(end_point(worker.position.board)):
-        worker.ownership_sum[point] += evaluation.ownership[point]
-    if tree.header.is_detailed:
-        add_details(tree.header, worker)
+            edge = tree.edges[node.first_edge + index]
+            clear(edge)
+            edge.move = evaluation.moves[index]
+            edge.prior = evaluation.priors[index]
+            if len(tree.amaf):
+                clear(tree.amaf[node.first_edge + index])
+        release(node, "edge_count", evaluation.move_count)
 
 
 @inline
-def take_in(node: Record, values: Record, utility: float) -> None:
-    """Count one more visit into the means of a node, or of one of its sources."""
-    mean, share = node.mean, 1 / (atomic_add(node, "visits", 1) + 1)
+def _count_visit(tree: Tree, leaf: Record, depth: int) -> None:
+    """Turn the virtual loss of a node on the path into a visit, to it and to the edge that led there."""
+    node = tree.nodes[leaf.path[depth]]
+    if depth < leaf.depth or not leaf.is_transposed:
+        atomic_add(node, "visits", 1)
+    if depth:
+        atomic_add(tree.edges[leaf.edges[depth - 1]], "visits", 1)
+    atomic_add(node, "virtual_loss", -1)
+
+
+@inline
+def end_visit(tree: Tree, leaf: Record) -> None:
+    """Expand the leaf and count the visit, once the means on its path are up to date."""
+    _expand(tree, leaf)
+    for depth in range(leaf.depth, -1, -1):
+        _count_visit(tree, leaf, depth)
+    release(tree.nodes[leaf.path[leaf.depth]], "claimed", 0)
+
+
+@inline
+def _move_means(node: Record, values: Record, utility: float, visits: int) -> None:
+    share = 1 / (visits + 1)
     node.utility += share * (utility - node.utility)
     node.utility_squared += share * (utility**2 - node.utility_squared)
-    mean.result += share * (values.result - mean.result)
-    mean.score += share * (values.score - mean.score)
-    mean.score_squared += share * (values.score_squared - mean.score_squared)
-    mean.lead += share * (values.lead - mean.lead)
+    node.mean.result += share * (values.result - node.mean.result)
+    node.mean.score += share * (values.score - node.mean.score)
+    node.mean.score_squared += share * (values.score_squared - node.mean.score_squared)
+    node.mean.lead += share * (values.lead - node.mean.lead)
 
 
-@kernel
-def average(tree: Tree, worker: Record) -> None:
+@inline
+def add_sample(source: Record, values: Record, utility: float) -> None:
+    """Count one more evaluation into one of a node's sources."""
+    _move_means(source, values, utility, atomic_add(source, "visits", 1))
+
+
+@inline
+def average(tree: Tree, leaf: Record, random: Record, state: Any) -> None:
     """End a visit the textbook way: each node on the path takes the leaf's values into its means."""
-    values = worker.evaluation.values
+    values = leaf.evaluation.values
     utility = utility_of(tree.header, values)
-    for depth in range(worker.depth + 1):
-        node = tree.nodes[worker.path[depth]]
-        take_in(node, values, utility)
-        atomic_add(node, "in_flight", -1)
-    expand(tree, worker)
+    for depth in range(leaf.depth + 1):
+        node = tree.nodes[leaf.path[depth]]
+        _move_means(node, values, utility, node.visits)
+    end_visit(tree, leaf)
 
 
 @inline
 def _bias_slot(position: Position) -> int:
     """Hash the last two moves and the 5x5 points around the last. A network errs alike wherever these recur."""
-    board, move = position.board, position.past_move[(position.turn - 1) % RECENT]
+    board = position.board
+    move = position.past_move[(position.turn - 1) % RECENT]
     if position.turn < 2 or move == PASS:
         return 0
     key = mix(mix(move, position.to_move * POINTS), position.past_move[(position.turn - 2) % RECENT])
@@ -100,23 +134,31 @@ def _plausibility(advantage: float, visits: int) -> float:
 
 @kernel
 def _recompute_node(tree: Tree, node: Record) -> None:
-    settings, sign = tree.header.settings, 1 if node.to_move == BLACK else -1
-    end, visits, plain = node.first_edge, 0, 0.0
+    settings = tree.header.settings
+    end = node.first_edge
+    visits = 0
+    plain = 0.0
     while end < node.first_edge + node.edge_count and tree.edges[end].child:
-        child = tree.nodes[tree.edges[end].child]
-        end, visits, plain = end + 1, visits + child.visits, plain + child.visits * child.utility
+        edge = tree.edges[end]
+        visits += edge.visits
+        plain += edge.visits * tree.nodes[edge.child].utility
+        end += 1
 
     # Visits to moves that turned out badly say little about the position, so they count for less.
     total = utility = squared = result = score = score_squared = lead = 0.0
     for index in range(node.first_edge, end):
         child = tree.nodes[tree.edges[index].child]
-        weight = np.float64(child.visits)
-        if 0 < weight < visits:
-            weight *= _plausibility(sign * (child.utility - plain / visits), child.visits) ** settings.value_weighting
+        count = tree.edges[index].visits
+        weight = np.float64(count)
+        if 0 < count < visits:
+            weight *= _plausibility(sign_of(node) * (child.utility - plain / visits), count) ** settings.value_weighting
         total += weight
-        utility, squared = utility + weight * child.utility, squared + weight * child.utility_squared
-        result, lead = result + weight * child.mean.result, lead + weight * child.mean.lead
-        score, score_squared = score + weight * child.mean.score, score_squared + weight * child.mean.score_squared
+        utility += weight * child.utility
+        squared += weight * child.utility_squared
+        result += weight * child.mean.result
+        lead += weight * child.mean.lead
+        score += weight * child.mean.score
+        score_squared += weight * child.mean.score_squared
 
     # Correct the node's own value by the mean error that search has found in positions like it.
     own = utility_of(tree.header, node.own)
@@ -130,7 +172,7 @@ def _recompute_node(tree: Tree, node: Record) -> None:
         if slot.weight > 0.5:
             own += settings.bias_correction * slot.error / slot.weight
 
-    share = 1 / (visits + 1)
+    share = 1 / (visits + 1) if total else 1.0
     rest = (1 - share) / total if total else 0.0
     node.utility = share * own + rest * utility
     node.utility_squared = share * own * own + rest * squared
@@ -140,27 +182,30 @@ def _recompute_node(tree: Tree, node: Record) -> None:
     node.mean.lead = share * node.own.lead + rest * lead
 
 
-@kernel
-def recompute(tree: Tree, worker: Record) -> None:
+@inline
+def recompute(tree: Tree, leaf: Record, random: Record, state: Any) -> None:
     """End a visit by rebuilding each node on the path from its own evaluation and its children's means."""
-    leaf = tree.nodes[worker.path[worker.depth]]
-    if leaf.visits == 0:
-        copy(leaf.own, worker.evaluation.values)
-        leaf.bias_slot = _bias_slot(worker.position)
-    for depth in range(worker.depth, -1, -1):
-        node = tree.nodes[worker.path[depth]]
+    node = tree.nodes[leaf.path[leaf.depth]]
+    if not leaf.is_transposed:
+        if node.visits == 0:
+            copy(node.own, leaf.evaluation.values)
+            node.bias_slot = _bias_slot(leaf.position)
         _recompute_node(tree, node)
-        atomic_add(node, "visits", 1)
-        atomic_add(node, "in_flight", -1)
-    expand(tree, worker)
+        _expand(tree, leaf)
+    for depth in range(leaf.depth, -1, -1):
+        if depth < leaf.depth:
+            _recompute_node(tree, tree.nodes[leaf.path[depth]])
+        _count_visit(tree, leaf, depth)
+    if not leaf.is_transposed:
+        release(node, "claimed", 0)
 
 
 @kernel
-def recompute_all(tree: Tree) -> None:
-    """Rebuild every node, after the score's centre has moved or nodes have gone. No search may be running."""
+def recompute_all(tree: Tree, order: Array) -> None:
+    """Rebuild nodes that are listed each after its parents, once the score's centre has moved or nodes have gone."""
     for index in range(len(tree.bias)):
-        tree.bias[index].error = tree.bias[index].weight = 0
-    for index in range(tree.header.node_count - 1, -1, -1):
-        node = tree.nodes[index]
+        clear(tree.bias[index])
+    for index in range(len(order) - 1, -1, -1):
+        node = tree.nodes[order[index]]
         node.bias_error = node.bias_weight = 0
         _recompute_node(tree, node)

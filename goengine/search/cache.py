@@ -9,7 +9,7 @@ from goengine.jit.atomics import compare_and_set, release
 from goengine.jit.kernel import Array, Record, kernel
 from goengine.jit.memory import copy
 from goengine.jit.random import mix
-from goengine.search.tree import VALUES
+from goengine.search.tree import OWNERSHIP_SCALE, VALUES
 
 # Below the root, a node keeps only this many of its likeliest moves, and the pass. The rest would never be tried.
 KEPT_MOVES = 63
@@ -24,7 +24,7 @@ ENTRY = np.dtype(
         ("move_count", np.int64),
         ("priors", np.float32, _SLOTS),
         ("moves", np.int16, _SLOTS),
-        ("ownership", np.int8, POINTS),  # in 127ths
+        ("ownership", np.int8, POINTS),
     ],
     align=True,
 )
@@ -35,23 +35,23 @@ def new_cache(size: int) -> Array:
 
 
 @kernel
-def leaf_key(worker: Record) -> int:
+def leaf_key(leaf: Record) -> int:
     """Hash all that an evaluation depends on but the order of the last moves, so that transpositions share one."""
-    position, board = worker.position, worker.position.board
+    position, board = leaf.position, leaf.position.board
     rules = ((position.ko_rule * 2 + position.scoring) * 3 + position.tax) * 2 + position.suicide
     state = (((rules * 2 + position.dead_stones_may_stay) * 3 + min(position.passes, 2)) * 3 + position.to_move) * 32
     key = mix(mix(board.hash, (state + board.width) * 32 + board.height), round(area_komi(position) * 1000))
-    barred = worker.verdicts[0]
+    barred = leaf.verdicts[0]
     for index in range(board.empty_count):
-        if worker.verdicts[board.empty[index]] != LEGAL:
+        if leaf.verdicts[board.empty[index]] != LEGAL:
             barred += mix(key, board.empty[index])  # a sum, as the list of empty points is in no order
     return mix(key, barred)
 
 
 @kernel
-def look_up(cache: Array, key: int, worker: Record) -> bool:
-    """Fill the worker's evaluation and return True, if the key is there and no other thread is using its slot."""
-    entry, evaluation = cache[key % len(cache)], worker.evaluation
+def look_up(cache: Array, key: int, leaf: Record) -> bool:
+    """Fill the leaf's evaluation and return True, if the key is there and no other thread is using its slot."""
+    entry, evaluation = cache[key % len(cache)], leaf.evaluation
     if entry.key != key or not compare_and_set(entry, "busy", 0, 1):
         return False
     found = entry.key == key
@@ -61,15 +61,15 @@ def look_up(cache: Array, key: int, worker: Record) -> bool:
         evaluation.move_count = entry.move_count
         for index in range(entry.move_count):
             evaluation.moves[index], evaluation.priors[index] = entry.moves[index], entry.priors[index]
-        for point in range(end_point(worker.position.board)):
-            evaluation.ownership[point] = entry.ownership[point] * np.float32(1 / 127)
+        for point in range(end_point(leaf.position.board)):
+            evaluation.ownership[point] = entry.ownership[point] * np.float32(1 / OWNERSHIP_SCALE)
     release(entry, "busy", 0)
     return found
 
 
 @kernel
-def remember(cache: Array, key: int, worker: Record) -> None:
-    entry, evaluation = cache[key % len(cache)], worker.evaluation
+def remember(cache: Array, key: int, leaf: Record) -> None:
+    entry, evaluation = cache[key % len(cache)], leaf.evaluation
     if not compare_and_set(entry, "busy", 0, 1):
         return
     copy(entry.values, evaluation.values)
@@ -77,6 +77,6 @@ def remember(cache: Array, key: int, worker: Record) -> None:
     entry.key, entry.move_count = key, evaluation.move_count
     for index in range(evaluation.move_count):
         entry.moves[index], entry.priors[index] = evaluation.moves[index], evaluation.priors[index]
-    for point in range(end_point(worker.position.board)):
-        entry.ownership[point] = evaluation.ownership[point] * np.float32(127)
+    for point in range(end_point(leaf.position.board)):
+        entry.ownership[point] = evaluation.ownership[point] * np.float32(OWNERSHIP_SCALE)
     release(entry, "busy", 0)

@@ -1,85 +1,64 @@
-"""Which evaluator each preset has, and the loading of its weights."""
+"""The table of presets. It imports nothing slow, so that the command line can read it before the search loads."""
 
-from pathlib import Path
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
-from goengine.errors import GoError
-from goengine.extras import need_extra
-from goengine.network.catalogue import BUILTIN, find_network
-from goengine.network.layers import Network
-from goengine.network.loading import load_network
-from goengine.network.splice import splice
-from goengine.playout.policies import BUILTIN_POLICIES, Policies, load_policies
-from goengine.search.by_batches import BatchEvaluator
-from goengine.search.by_mixture import MixtureEvaluator
-from goengine.search.by_network import NetworkEvaluator
-from goengine.search.by_playouts import PlayoutEvaluator
-from goengine.search.by_rollouts import RolloutEvaluator
-from goengine.search.evaluator import Evaluator
-from goengine.search.needs import WITH_NETWORK, WITH_ROLLOUTS
-from goengine.search.search import Search
 from goengine.search.settings import Settings
 
-_CACHE_SHARE = 0.25
+DEFAULT_PRESET = "zero"
+
+_PUCT = {"puct", "puct_growth", "puct_variance", "first_play", "policy_temperature"}
+_ROLLOUTS = {*_PUCT, "expand_after", "replies"}
+_ZERO = {"root_first_play", "wide_root_noise", "value_weighting", "bias_correction", "transpositions"}
+_BY_ROLLOUTS = Settings(puct_growth=0, puct_variance=1, static_score=0.3, dynamic_score=0, lcb_share=1)
 
 
-class Weights(NamedTuple):
-    network: Network | None
-    policies: Policies | None
+class Preset(NamedTuple):
+    """A kind of search. Its evaluator follows from the weights that it uses."""
+
+    name: str
+    uses_network: bool
+    uses_rollouts: bool
+    own_settings: set[str]  # those that it reads, of the ones that not every preset does
+    settings: Settings
+
+    def reads(self, name: str) -> bool:
+        return name in self.own_settings or not any(name in each.own_settings for each in PRESETS.values())
+
+    def changed(self, settings: Settings, changes: Mapping[str, float | str]) -> Settings:
+        """Return changed settings, and warn of each change that has no effect on this preset."""
+        wanted = settings.changed(changes)
+        ignored = {name: getattr(self.settings, name) for name in changes if not self.reads(name)}
+        for name, usual in ignored.items():
+            if getattr(wanted, name) != usual:
+                _warn_once(f"Warning: preset {self.name} ignores the setting {name}.")
+        return wanted
 
 
-def load_weights(
-    preset: str,
-    network: str | Path | Network | None,
-    value_network: str | Path | None,
-    rollouts: str | Path | Policies | None,
-) -> Weights:
-    """Load what a preset needs, from the files given or else the built-in ones."""
-    if (network or value_network) and preset not in WITH_NETWORK:
-        raise GoError(f"preset {preset} takes no network")
-    if rollouts and preset not in WITH_ROLLOUTS:
-        raise GoError(f"preset {preset} takes no rollout policy")
-    if not isinstance(network, Network):
-        network = load_network(find_network(network or BUILTIN)) if preset in WITH_NETWORK else None
-    if not isinstance(rollouts, Policies):
-        rollouts = load_policies(Path(rollouts or BUILTIN_POLICIES)) if preset in WITH_ROLLOUTS else None
-    if network and value_network:
-        network = splice(network, load_network(find_network(value_network)))
-    return Weights(network, rollouts)
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger(__name__).warning(message)
 
 
-def new_search(
-    network: Network | None,
-    policies: Policies | None,
-    settings: Settings,
-    threads: int,
-    size: int,
-    seed: int | None,
-    device: str = "cpu",
-    precision: str = "float32",
-) -> Search:
-    """Return the search that uses these weights. Its tree and cache take `size` bytes."""
-    evaluator: Evaluator
-    if network and not policies:
-        cache_size = int(size * _CACHE_SHARE)
-        evaluator, size = _network_evaluator(network, cache_size, threads, device, precision), size - cache_size
-    elif device != "cpu":
-        raise GoError(f"only preset zero can use the device {device}")
-    elif policies:
-        evaluator = MixtureEvaluator(network, policies, threads, precision) if network else RolloutEvaluator(policies)
-    else:
-        evaluator = PlayoutEvaluator()
-    return Search(evaluator, settings, threads, size, seed)
-
-
-def _network_evaluator(
-    network: Network, cache_size: int, threads: int, device: str, precision: str
-) -> NetworkEvaluator:
-    if device == "cpu":
-        return NetworkEvaluator(network, cache_size, threads, precision)
-    if precision not in ("auto", "float32"):
-        raise GoError(f"the device {device} computes in float32, not in {precision}")
-    need_extra("train", f"the device {device}")
-    from goengine.network.twin import on_device
-
-    return BatchEvaluator(network, cache_size, threads, on_device(network, device))
+_TABLE = (
+    Preset("zero", True, False, _PUCT | _ZERO, Settings()),
+    Preset("alphago", True, True, {*_ROLLOUTS, "mix", "rollouts"}, replace(_BY_ROLLOUTS, puct=0.8, expand_after=2)),
+    Preset(
+        "rave",
+        False,
+        True,
+        {*_ROLLOUTS, "rave_visits"},
+        replace(_BY_ROLLOUTS, puct=0.3, first_play=0.1, expand_after=4, resign_winrate=0.1),
+    ),
+    Preset(
+        "uct",
+        False,
+        False,
+        {"ucb", "expand_after"},
+        Settings(static_score=0, dynamic_score=0, lcb_share=1, resign_winrate=0.05),
+    ),
+)
+PRESETS = {preset.name: preset for preset in _TABLE}

@@ -4,7 +4,8 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,18 +13,18 @@ from goengine.board.game import Game, Move
 from goengine.board.points import Colour
 from goengine.board.position import Position
 from goengine.jit.kernel import Array
-from goengine.jit.memory import new_record
 from goengine.jit.random import new_random
-from goengine.search.analysis import Analysis, Avoid, Race
-from goengine.search.evaluator import Evaluator
-from goengine.search.pruning import keep_subtree, make_room
-from goengine.search.report import read_race, summarise
+from goengine.search.analysis import Analysis, Avoid, RootStandings
+from goengine.search.backup import recompute, recompute_all
+from goengine.search.evaluators.evaluator import Evaluator
+from goengine.search.loop import run_loop
+from goengine.search.pruning import complete_root, keep_subtree, make_room, nodes_under
+from goengine.search.report import read_standings, summarise
 from goengine.search.settings import Settings
-from goengine.search.tree import MAX_DEPTH, WORKER, new_tree
+from goengine.search.tree import LEAF, MAX_DEPTH, MAX_VISITS, SETTINGS, edges_of, most_leaves, new_tree
 
 _POLL_SECONDS = 0.01
 _BRIEF_SECONDS = 0.1  # A search that is surely shorter than this may ignore Ctrl-C until it ends.
-_SHARED_SECONDS = 0.003  # An evaluation that takes longer is worth starting threads for.
 _CENTRE_SHARE = 0.8  # The dynamic score term is centred a little nearer to zero than the expected score.
 
 
@@ -34,20 +35,24 @@ class Limits:
     visits: int | None = None  # at the root, counting those that were kept from earlier searches
     until: float = math.inf  # by time.monotonic()
     should_stop: Callable[[], bool] | None = None
-    is_enough: Callable[[Race], bool] | None = None
-    details: bool = False  # whether to report Details, for which no subtree of an earlier search can be used
+    is_enough: Callable[[RootStandings], bool] | None = None
+    details: bool = False  # whether to report Details
 
 
 class Search:
     def __init__(self, evaluator: Evaluator, settings: Settings, threads: int, size: int, seed: int | None) -> None:
         """The tree takes at most `size` bytes."""
-        self.evaluator, self._seed = evaluator, seed
-        self.tree = new_tree(size, evaluator.shape, threads)
+        self.evaluator = evaluator
+        self.evaluation_seconds = 0.0
+        self.tree = new_tree(size, evaluator.shape, threads * evaluator.batch)
+        self._is_recomputed = evaluator.steps.back_up is recompute  # Plain averages cannot be rebuilt, nor shared.
         self.settings = settings
-        self._workers = [new_record(WORKER) for _ in range(threads)]
-        self.evaluation_seconds = self._visit_seconds = 0.0
+        self._threads = threads
+        self._seed = seed
+        self._leaves = np.zeros((threads, 0), LEAF)
+        self._visit_seconds = 0.0
+        self._report_at = math.inf
         self._kept = 0
-        self._advantage = 0.0  # under which the tree and the cache were filled
         self.clear()
 
     @property
@@ -57,16 +62,16 @@ class Search:
 
     @settings.setter
     def settings(self, settings: Settings) -> None:
-        self._settings, self.tree.header.settings = settings, settings.to_record()
+        self._settings = settings
+        self.tree.header.settings = np.array(astuple(settings), SETTINGS)
+        self.tree.header.settings["transpositions"] *= self._is_recomputed
 
     def clear(self) -> None:
         """Forget everything, and start the random numbers again."""
         self._root: tuple[Game, Colour, tuple[Avoid, ...]] | None = None
         self.evaluator.clear()
-        for worker, seed in zip(
-            self._workers, np.random.SeedSequence(self._seed).spawn(len(self._workers)), strict=True
-        ):
-            worker.random = new_random(seed)
+        self.evaluator.error = None
+        self._randoms = [new_random(seed) for seed in np.random.SeedSequence(self._seed).spawn(self._threads)]
 
     def prepare(self, position: Position) -> None:
         """Get the evaluator ready for a size of board, and time it."""
@@ -86,114 +91,138 @@ class Search:
 
         With `noise`, it starts a new tree, and puts the root's priors through that function.
         """
-        header, root = self.tree.header, self.tree.nodes[0]
-        if noise or root["in_flight"]:  # Only an evaluator that failed leaves visits unfinished.
+        header = self.tree.header
+        root = self.tree.nodes[0]
+        if self.evaluator.error:  # The tree and the cache hold what it said then.
+            self.clear()
+        if noise:
             self._root = None
-        self._set_advantage(self.settings.black_advantage(colour))
-        changed = self._set_root(game, colour, tuple(avoid), limits.details)
-        loops = [self.evaluator.loop(self.tree, worker, index) for index, worker in enumerate(self._workers)]
+        if (advantage := self.settings.black_advantage(colour)) != self.evaluator.advantage:
+            self._root = None
+            self.evaluator.clear()
+            self.evaluator.advantage = advantage
+        has_moved = self._set_root(game, colour, tuple(avoid))
+        self._kept = int(root["visits"])
+        loops = self._loops()
 
         # One visit first, as the centre needs the root's score. The other threads can only help to evaluate it.
-        header.stop, header.started, header.visit_limit = False, root["visits"], root["visits"] + 1
-        header.full, self._kept = False, int(root["visits"])
-        while header.started < header.visit_limit:
-            self._make_room_if_full()
-            began = time.monotonic()
-            with ThreadPoolExecutor(len(loops)) as pool:
-                for loop in loops[1:] if self.evaluation_seconds > _SHARED_SECONDS else ():
-                    pool.submit(loop)
-                loops[0]()
-            self._visit_seconds = max(time.monotonic() - began, self.evaluation_seconds)
-        if changed:
+        began = time.monotonic()
+        self._search(loops if self.evaluator.visits_per_leaf else loops[:1], Limits(self._kept + 1))
+        self._visit_seconds = max(time.monotonic() - began, self.evaluation_seconds)
+        if has_moved:
             header.score_centre = _CENTRE_SHARE * root["mean"]["score"]
-            self.evaluator.rescale(self.tree)
+            self._recompute()
         if noise:
-            edges = self.tree.edges[root["first_edge"] :][: root["edge_count"]]
+            edges = edges_of(self.tree, 0)
             edges["prior"] = noise(edges["prior"])
             edges[:] = edges[np.argsort(-edges["prior"], kind="stable")]
 
-        header.visit_limit = min(limits.visits or 2**62, 2**62)
-        is_brief = (header.visit_limit - header.started) * self._visit_seconds < _BRIEF_SECONDS
-        if len(loops) == 1 and is_brief and limits == Limits(limits.visits) and not report:
-            loops[0]()  # Self-play's searches are so short that starting a thread would be felt.
-        if header.started < header.visit_limit:
-            self._watch(loops, limits, report, interval)
-        return summarise(self.tree, self._workers, self.settings)
+        def analysis() -> Analysis:
+            return summarise(self.tree, self.settings, limits.details)
 
-    def _watch(
+        self._search(loops, limits, report and (lambda: report(analysis())), interval)
+        return analysis()
+
+    def _loops(self) -> list[Callable[[], None]]:
+        """Return what each thread runs."""
+        evaluator = self.evaluator
+        header = self.tree.header
+        batch = min(round(self.settings.batch) or evaluator.batch, most_leaves(self.tree) // self._threads)
+        if self._leaves.shape[1] != batch:
+            self._leaves = np.zeros((self._threads, batch), LEAF)
+        header.leaves = self._leaves.size
+        header.visits_per_leaf = evaluator.visits_per_leaf
+        return [
+            partial(run_loop, evaluator.steps, self.tree, leaves, random, evaluator.state(header.root, thread))
+            for thread, (leaves, random) in enumerate(zip(self._leaves, self._randoms, strict=True))
+        ]
+
+    def _search(
         self,
         loops: Sequence[Callable[[], None]],
         limits: Limits,
-        report: Callable[[Analysis], None] | None,
-        interval: float,
+        report: Callable[[], None] | None = None,
+        interval: float = math.inf,
     ) -> None:
-        """Run the threads, and stop them at the limits."""
+        """Run the loops up to the limits, and make room whenever the tree is full."""
         header = self.tree.header
-        next_report = time.monotonic() + interval
+        header.stop = False
+        header.started = self.tree.nodes[0]["visits"]
+        header.visit_limit = min(limits.visits or MAX_VISITS, MAX_VISITS)
+        # Self-play's searches are so short that starting a thread would be felt.
+        is_brief = (header.visit_limit - header.started - 1) * self._visit_seconds < _BRIEF_SECONDS
+        is_unwatched = len(loops) == 1 and is_brief and limits == Limits(limits.visits) and not report
+        self._report_at = time.monotonic() + interval
+        while header.started < header.visit_limit and not header.stop and not self._must_stop(limits):
+            if header.full:
+                make_room(self.tree)
+                self._recompute()
+                header.full = False
+            if is_unwatched:
+                loops[0]()
+            else:
+                self._watch(loops, limits, report, interval)
+        if self.evaluator.error:
+            raise self.evaluator.error
+
+    def _watch(
+        self, loops: Sequence[Callable[[], None]], limits: Limits, report: Callable[[], None] | None, interval: float
+    ) -> None:
+        """Run the loops on threads until they end, and stop them at the limits."""
         with ThreadPoolExecutor(len(loops)) as pool:
             try:
-                while header.started < header.visit_limit and not self._must_stop(limits):
-                    self._make_room_if_full()
-                    running = [pool.submit(loop) for loop in loops]
-                    while wait(running, min(_POLL_SECONDS, self._seconds_left(limits))).not_done:
-                        if self._must_stop(limits):
-                            header.stop = True
-                            break
-                        if report and time.monotonic() >= next_report:
-                            report(summarise(self.tree, self._workers, self.settings))
-                            next_report = time.monotonic() + interval
-                    for thread in running:
-                        thread.result()
-                    if header.stop:
+                running = [pool.submit(loop) for loop in loops]
+                while wait(running, min(_POLL_SECONDS, self._seconds_left(limits))).not_done:
+                    if self._must_stop(limits):
+                        self.tree.header.stop = True
                         break
-            finally:
-                header.stop = True
+                    if report and time.monotonic() >= self._report_at:
+                        report()
+                        self._report_at = time.monotonic() + interval
+                for thread in running:
+                    thread.result()
+            except BaseException:
+                self.tree.header.stop = True
+                raise
 
-    def _make_room_if_full(self) -> None:
-        if self.tree.header.full:
-            make_room(self.tree)
-            self.evaluator.rescale(self.tree)
-            self.tree.header.full = False
+    def _recompute(self) -> None:
+        if self._is_recomputed:
+            recompute_all(self.tree, nodes_under(self.tree, 0))
 
     def _seconds_left(self, limits: Limits) -> float:
         # A visit that has begun must end, which matters with a large network.
         return max(limits.until - self._visit_seconds - time.monotonic(), 0)
 
     def _must_stop(self, limits: Limits) -> bool:
-        if not self._seconds_left(limits) or (limits.should_stop and limits.should_stop()):
+        if self.evaluator.error or not self._seconds_left(limits) or (limits.should_stop and limits.should_stop()):
             return True
-        return bool(limits.is_enough and limits.is_enough(read_race(self.tree, self._kept)))
+        return bool(limits.is_enough and limits.is_enough(read_standings(self.tree, self._kept)))
 
-    def _set_advantage(self, advantage: float) -> None:
-        self.evaluator.advantage = advantage
-        if advantage != self._advantage:
-            self._advantage = advantage
-            self._root = None
-            self.evaluator.clear()
-
-    def _set_root(self, game: Game, colour: Colour, avoid: tuple[Avoid, ...], details: bool) -> bool:
+    def _set_root(self, game: Game, colour: Colour, avoid: tuple[Avoid, ...]) -> bool:
         """Move the root to a position, keeping its subtree if there is one. Return whether it moved."""
-        tree, header = self.tree, self.tree.header
+        tree = self.tree
+        header = tree.header
         barred = np.zeros_like(header.avoid_until)
         for rule in avoid:
             points = [game.point(vertex) for vertex in rule.vertices]
             barred[rule.colour, points] = np.maximum(barred[rule.colour, points], min(rule.depth, MAX_DEPTH))
         index = self._find(game, colour, avoid)
-        if details and (index or not header.is_detailed):
-            index = None
-        header.is_detailed = details
         self._root = None  # in case we are interrupted
+        if index != 0:
+            header.root = game.position(colour)
+            header.avoid_until = barred
+            header.avoid_depth = barred.max()
+            header.full = False
         if index is None:
             tree.nodes[0] = 0
-            tree.nodes[0]["to_move"], tree.nodes[0]["parent"] = colour, -1
-            header.node_count, header.edge_count = 1, 0
+            tree.nodes[0]["to_move"] = colour
+            header.node_count = 1
+            header.edge_count = 0
+            if self.settings.transpositions:
+                tree.table["node"] = 0
         elif index:
             keep_subtree(tree, index)
-        if index != 0:
-            header.root, header.avoid_until, header.avoid_depth = game.position(colour), barred, barred.max()
-            header.move_leaves = 0
-            for worker in self._workers:
-                worker.ownership_count, worker.ownership_sum = 0, 0
+            complete_root(tree, self.evaluator.shape.kept_moves)
         self._root = game.copy(), colour, avoid
         return index != 0
 
@@ -207,15 +236,16 @@ class Search:
             return None
         if (avoid or old_avoid) and (avoid != old_avoid or len(game.history) > known):
             return None
-        nodes, index = self.tree.nodes, 0
+        index = 0
         for step in game.history[known:]:
             if not isinstance(step, Move) or step.colour != to_move:
                 return None
-            edges = self.tree.edges[nodes[index]["first_edge"] :][: nodes[index]["edge_count"]]
-            index, to_move = int(edges["child"][edges["move"] == game.point(step.vertex)].sum()), to_move.opponent
+            edges = edges_of(self.tree, index)
+            index = int(edges["child"][edges["move"] == game.point(step.vertex)].sum())
+            to_move = to_move.opponent
             if index == 0:
                 return None
-        return index if to_move == colour and nodes[index]["edge_count"] else None
+        return index if to_move == colour and len(edges_of(self.tree, index)) else None
 
 
 def _terms(game: Game) -> tuple[object, ...]:

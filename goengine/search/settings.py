@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
-
-import numpy as np
 
 from goengine.board.points import Colour
 from goengine.errors import GoError
+
+MAX_BATCH = 256
 
 
 def _setting(default: float, low: float, high: float) -> Any:
@@ -27,6 +27,8 @@ class Settings:
     root_first_play: float = _setting(0.1, 0, 10)
     policy_temperature: float = _setting(1.0, 0.1, 10)
     wide_root_noise: float = _setting(0.0, 0, 5)
+    transpositions: float = _setting(0, 0, 1)
+    batch: float = _setting(0, 0, MAX_BATCH)
     # UCB1, on win rates from 0 to 1
     ucb: float = _setting(0.5, 0, 100)
     # Playouts and rollouts
@@ -59,15 +61,15 @@ class Settings:
 
     def changed(self, changes: Mapping[str, float | str]) -> "Settings":
         """Return a copy with some values changed. Raise GoError for an unknown name or a value out of range."""
-        ranges, values = {setting.name: setting.metadata["range"] for setting in fields(self)}, {}
+        values = {}
         for name, text in changes.items():
-            if name not in ranges:
-                raise GoError(f"unknown setting {name!r}; choose from {', '.join(ranges)}")
+            if name not in RANGES:
+                raise GoError(f"unknown setting {name!r}; choose from {', '.join(RANGES)}")
             try:
                 values[name] = float(text)
             except (TypeError, ValueError, OverflowError):
                 values[name] = math.nan
-            low, high = ranges[name]
+            low, high = RANGES[name]
             if not low <= values[name] <= high:
                 raise GoError(f"{name} must be a number from {low:g} to {high:g}, not {text!r}")
         return replace(self, **values)
@@ -76,17 +78,5 @@ class Settings:
         """Return by how many doublings Black's search is taken to exceed White's, when `searcher` is to move."""
         return self.advantage * Colour(round(self.advantage_colour) or searcher).sign
 
-    def to_record(self) -> Any:
-        return np.array(astuple(self), SETTINGS)
 
-
-SETTINGS = np.dtype([(setting.name, np.float64) for setting in fields(Settings)], align=True)
-
-_BY_ROLLOUTS = Settings(puct_growth=0, puct_variance=1, static_score=0.3, dynamic_score=0, lcb_share=1)
-
-PRESETS = {
-    "zero": Settings(),
-    "alphago": replace(_BY_ROLLOUTS, puct=0.8, expand_after=2),
-    "rave": replace(_BY_ROLLOUTS, puct=0.3, first_play=0.1, expand_after=4, resign_winrate=0.1),
-    "uct": Settings(static_score=0, dynamic_score=0, lcb_share=1, resign_winrate=0.05),
-}
+RANGES: dict[str, tuple[float, float]] = {setting.name: setting.metadata["range"] for setting in fields(Settings)}

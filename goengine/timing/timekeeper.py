@@ -21,7 +21,7 @@ class Limits(NamedTuple):
     visits: int | None
     seconds: float | None
     deadline: float | None  # on the caller's clock; there is one only when the game can be lost on time
-    budget: Budget | None = None  # for a `Pacer`, which usually ends the search sooner
+    budget: Budget | None = None  # for a `TimeManager`, which usually ends the search sooner
 
 
 class Timekeeper:

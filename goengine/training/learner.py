@@ -12,7 +12,7 @@ from goengine.jit.kernel import Array
 from goengine.network.gradients import Plan, Tape, has_backward_kernels
 from goengine.network.layers import OUTPUTS
 from goengine.network.operation import Layer
-from goengine.network.twin import Twin
+from goengine.network.twin import TorchNetwork
 from goengine.training.losses import LOSSES, MEASURES, Lesson
 from goengine.training.optimiser import Muon, Optimiser
 from goengine.training.samples import Samples, board_size, rows, sample_count
@@ -24,7 +24,7 @@ _MEASURE_BATCH = 64
 class Learner:
     def __init__(
         self,
-        twin: Twin,
+        twin: TorchNetwork,
         weights: Mapping[str, float],
         threads: int,
         use_kernels: bool = True,

@@ -10,7 +10,7 @@ import torch
 
 from goengine.jit.kernel import Array
 from goengine.network.operations.convolution import Convolution
-from goengine.network.twin import Twin
+from goengine.network.twin import TorchNetwork
 
 _MUON_RATE, _MUON_MOMENTUM, _MUON_DECAY = 0.008, 0.95, 0.02
 _ADAM_RATE, _ADAM_DECAY = 0.002, 0.01
@@ -35,7 +35,7 @@ def orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
 class Optimiser(ABC):
     warm_up_steps: ClassVar[int]
 
-    def __init__(self, twin: Twin) -> None:
+    def __init__(self, twin: TorchNetwork) -> None:
         self._parameters = twin.named_parameters()
         self._averages = {name: value.detach().clone() for name, value in self._parameters.items()}
 
@@ -90,7 +90,7 @@ class Muon(Optimiser):
 
     warm_up_steps = 150
 
-    def __init__(self, twin: Twin) -> None:
+    def __init__(self, twin: TorchNetwork) -> None:
         super().__init__(twin)
         self._groups: dict[tuple[int, ...], list[str]] = defaultdict(list)  # Muon's, by shape
         for layer in twin.network.layers:

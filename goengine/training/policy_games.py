@@ -10,15 +10,14 @@ from goengine.board.game import Game
 from goengine.board.points import BLACK, POINTS, SYMMETRIES, WHITE, reading_order
 from goengine.board.position import LEGAL, Position, advance, fill_verdicts
 from goengine.jit.kernel import Array, Record, kernel
-from goengine.jit.memory import clone_record, local_array, new_record
+from goengine.jit.memory import clone_record, local_array
 from goengine.jit.random import new_random, random_below, random_fraction
 from goengine.jobs.parcels import Parcel
 from goengine.network.inference import Runner, infer, new_runner
 from goengine.network.layers import Network
 from goengine.network.program import build_program
 from goengine.playout.policies import Policies
-from goengine.search.by_rollouts import new_simulator, sum_rollouts
-from goengine.search.tree import WORKER
+from goengine.playout.simulator import new_simulator, sum_rollouts
 from goengine.training.examples import Example, inputs, move_samples, new_example, result_targets
 from goengine.training.samples import Samples, joined, rows, turned
 
@@ -80,8 +79,8 @@ class Table:
         self.random, self._area = np.random.default_rng(seed), size * size
         self._empty = Game(size, terms.komi).position()
         self._grid = np.array(reading_order(size, size)).reshape(size, size)
-        self._simulator, self._worker = new_simulator(terms.rollouts.content), new_record(WORKER)
-        self._worker.random = new_random(int(self.random.integers(2**63)))
+        self._simulator = new_simulator(terms.rollouts.content)
+        self._dice = new_random(int(self.random.integers(2**63)))
 
     def new_position(self) -> Position:
         return clone_record(self._empty)
@@ -89,12 +88,12 @@ class Table:
     def play(self, position: Position, black: Runner, white: Runner, temperature: float, most: int = -1) -> Array:
         """Play on, by default to the end, and return a TURN for each move."""
         turns = np.zeros(most if most >= 0 else max(_MOVES_A_POINT * self._area - position.turn, 0), TURN)
-        return turns[: _play(position, black, white, temperature, self._worker.random, turns)]
+        return turns[: _play(position, black, white, temperature, self._dice, turns)]
 
     def roll_out(self, position: Position, count: int = _JUDGING_ROLLOUTS) -> Ending:
         """Give each point to whoever owns it after most of the rollouts."""
         total = np.zeros(POINTS, np.float32)
-        sum_rollouts(position, self._worker, self._simulator, count, total)
+        sum_rollouts(position, self._dice, self._simulator, count, total)
         ownership = np.rint(total[self._grid] / count)
         return Ending(float(ownership.sum() - position.komi), ownership)
 

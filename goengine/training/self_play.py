@@ -17,9 +17,9 @@ from goengine.jit.kernel import Array
 from goengine.jobs.parcels import Parcel
 from goengine.network.layers import Network
 from goengine.search.analysis import Analysis
-from goengine.search.presets import new_search
+from goengine.search.factory import new_search
+from goengine.search.presets import PRESETS
 from goengine.search.search import Limits, Search
-from goengine.search.settings import PRESETS
 from goengine.training.examples import Example, inputs, new_example, policy_targets, result_targets
 from goengine.training.resignation import PLAYED_OUT, Watch
 from goengine.training.samples import Samples
@@ -52,7 +52,7 @@ class Played(NamedTuple):
 
 
 def _new_search(terms: Terms, network: Network, random: np.random.Generator) -> Search:
-    search = new_search(network, None, PRESETS["zero"], 1, _MEMORY, int(random.integers(2**63)), terms.device)
+    search = new_search(network, None, PRESETS["zero"].settings, 1, _MEMORY, int(random.integers(2**63)), terms.device)
     with threadpool_limits(1):
         search.prepare(Game(terms.size).position())
     return search

@@ -22,7 +22,7 @@ from goengine.jobs.worker import Caller
 from goengine.network.archive import save_network
 from goengine.network.layers import Network
 from goengine.network.loading import load_network
-from goengine.network.twin import Twin, find_device
+from goengine.network.twin import TorchNetwork, find_device
 from goengine.training.learner import Learner
 from goengine.training.optimiser import Muon, Optimiser
 from goengine.training.recipe import Recipe
@@ -50,7 +50,7 @@ class Trainer(ABC):
         if not self._run.initial.exists():
             save_network(first if recipe.start else self._untrained(first), self._run.initial)
         self._initial = load_network(self._run.initial)
-        twin = Twin(self._trainable(), device)
+        twin = TorchNetwork(self._trainable(), device)
         self._learner = Learner(twin, self.losses, recipe.threads, recipe.device == "cpu", self.optimiser)
         self.progress: Progress = self._run.restore(self._learner.restore, can_recover_best=True)
         if self._run.has_lost_best(self.progress):

@@ -15,7 +15,7 @@ from goengine.arena.statistics import expected_score
 from goengine.cli.config import read_config
 from goengine.cli.main import main
 from goengine.jobs.executor import InlineExecutor
-from goengine.search.settings import PRESETS
+from goengine.search.presets import PRESETS
 from tests.arena.support import fake, logs
 
 
@@ -25,7 +25,10 @@ def run(*words):
 
 
 def tuned(texts, games, command="engine"):
-    settings, parameters = Settings((command, command), 5), [Parameter.parse(text, PRESETS["zero"]) for text in texts]
+    settings, parameters = (
+        Settings((command, command), 5),
+        [Parameter.parse(text, PRESETS["zero"].settings) for text in texts],
+    )
     it = tuning.Tuning(settings, Openings(settings), parameters, 0)
     it.run(games, math.inf, InlineExecutor(), Luggage(), None, lambda line: None)
     return it.state.values

@@ -1,15 +1,16 @@
 import threading
 import time
+from unittest.mock import Mock
 
 import pytest
 
 import goengine
 from goengine import Engine, Game
 from goengine.board.points import Colour
-from goengine.engine import readiness
+from goengine.engine import engine as module
 from goengine.engine.fallback import fallback_move
 from goengine.errors import GoError
-from goengine.search.by_playouts import PlayoutEvaluator
+from goengine.search.evaluators.playouts import PlayoutEvaluator
 from goengine.timing.budget import Budget
 from tests.support import game_from_diagram, katago_network, play_moves, random_game
 
@@ -117,7 +118,7 @@ def test_it_plays_on_any_board(engine, size):
 
 def test_a_deadline_is_kept_while_the_search_is_still_compiling(monkeypatch):
     finished = threading.Event()
-    monkeypatch.setattr(readiness, "compile_preset", lambda *_: finished.wait())
+    monkeypatch.setattr(module, "compile_preset", lambda *_: finished.wait())
 
     decision = Engine(preset="uct").choose_move(Game(9), deadline=time.monotonic())
     finished.set()
@@ -179,3 +180,62 @@ def test_a_move_without_search_is_legal_captures_and_fills_no_eye():
 def test_bad_arguments_are_named(arguments, cause):
     with pytest.raises(GoError, match=cause):
         Engine(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: Game("9"), "size"),
+        (lambda: Game(9.5), "size"),
+        (lambda: Game([9, 9]), "size"),
+        (lambda: Game((9, 9, 9)), "size"),
+        (lambda: Game(9, "7.5"), "komi"),
+        (lambda: Game(9, None), "komi"),
+        (lambda: Game(9, rules=5), "rules"),
+        (lambda: Game(9).play("b", 5), "vertex"),
+        (lambda: Game(9).play(None, "D4"), "colour"),
+        (lambda: Game(9).is_legal("b", (3, 3)), "vertex"),
+        (lambda: Game(9).stones([]), "colour"),
+        (lambda: Game(9).set_up(black=None), "stones"),
+        (lambda: Game(9).set_up(white="D4"), "stones"),
+        (lambda: Game(9).set_up(empty=[4]), "vertex"),
+        (lambda: Game(9).place_handicap(4), "stones"),
+        (lambda: Engine(5), "network"),
+        (lambda: Engine(value_network=5), "value_network"),
+        (lambda: Engine(preset=["uct"]), "preset"),
+        (lambda: Engine(preset="rave", rollouts=5), "rollouts"),
+        (lambda: Engine(threads="2"), "threads"),
+        (lambda: Engine(threads=1.5), "threads"),
+        (lambda: Engine(visits="many"), "visits"),
+        (lambda: Engine(seconds="1"), "seconds"),
+        (lambda: Engine(memory=0.5), "memory"),
+        (lambda: Engine(seed="one"), "seed"),
+        (lambda: Engine(settings=["puct"]), "settings"),
+        (lambda: Engine(settings={"puct": None}), "puct"),
+        (lambda: Engine(device=0.5), "device"),
+        (lambda: Engine(cluster=5), "cluster"),
+        (lambda: Engine().analyze("a game"), "game"),
+        (lambda: Engine().analyze(Game(9), visits="5"), "visits"),
+        (lambda: Engine().choose_move(None), "game"),
+        (lambda: Engine().choose_move(Game(9), 5), "colour"),
+        (lambda: Engine().choose_move(Game(9), seconds=[1]), "seconds"),
+        (lambda: Engine().evaluate(Game(9), symmetry="0"), "symmetry"),
+        (lambda: Engine().evaluate(Game(9), profile=5), "profile"),
+        (lambda: Engine().judge(None), "game"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_a_value_error_that_names_it(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()
+
+
+@pytest.mark.parametrize("earlier_searches", [0, 1])
+def test_a_preparation_that_failed_is_tried_again(monkeypatch, earlier_searches):
+    engine = Engine(preset="uct", visits=10)
+    for _ in range(earlier_searches):
+        engine.analyze(Game(5))
+    with monkeypatch.context() as patch, pytest.raises(MemoryError):
+        patch.setattr(PlayoutEvaluator, "prepare", Mock(side_effect=MemoryError))
+        engine.analyze(Game(7))
+
+    assert [engine.analyze(Game(size)).visits for size in (7, 5)] == [10, 10]

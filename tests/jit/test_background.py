@@ -27,12 +27,12 @@ def test_a_kernel_is_compiled_by_its_caller_only_when_no_background_job_is_runni
     job = in_background(release.wait)
 
     assert without_waiting(double)(4) == 8
-    assert not double.overloads
+    assert not double.units
 
     release.set()
     job.result()
     in_background(lambda: without_waiting(double)(4)).result()
-    assert double.overloads
+    assert double.units
 
 
 def test_a_background_job_hands_over_its_error():

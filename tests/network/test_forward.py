@@ -118,7 +118,7 @@ def test_kernels_for_other_processors(features, needs, cases):
 import numba
 from goengine.jit import cache
 digest = cache.source_digest
-cache.source_digest = lambda module: "{features}" + digest(module)
+cache.source_digest = lambda folder: "{features}" + digest(folder)
 numba.config.CPU_FEATURES = "{features}"
 from goengine.jit import processor
 numba.config.CPU_FEATURES = None

@@ -14,10 +14,9 @@ from goengine.jit.random import new_random
 from goengine.playout import tactics, vocabulary
 from goengine.playout.learned import choose_move, remember_reply, roll_out
 from goengine.playout.policies import BUILTIN_POLICIES, load_policies, save_policies, untrained_policies
+from goengine.playout.simulator import new_simulator, sum_rollouts
 from goengine.playout.softmax import fill_chances, list_rollout_features, list_tree_features
 from goengine.playout.state import STATE, make_move, share_of, start, start_from
-from goengine.search.by_rollouts import new_simulator, sum_rollouts
-from goengine.search.tree import WORKER
 from tests.support import game_from_diagram, play_moves, random_game
 
 POLICIES = load_policies(BUILTIN_POLICIES)
@@ -146,9 +145,9 @@ def test_the_vital_point_is_the_one_that_the_nakade_plane_marks():
 def test_rollouts_keep_eyes_and_seki(diagram, owners):
     game = game_from_diagram(diagram)
 
-    worker, ownership = new_record(WORKER), np.zeros(POINTS, np.float32)
+    ownership = np.zeros(POINTS, np.float32)
 
-    sum_rollouts(game.position(), worker, new_simulator(POLICIES), 500, ownership)
+    sum_rollouts(game.position(), new_random(0), new_simulator(POLICIES), 500, ownership)
 
     assert {vertex: ownership[game.point(vertex)] / 500 for vertex in owners} == pytest.approx(owners, abs=0.05)
 

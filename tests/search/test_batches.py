@@ -1,24 +1,22 @@
 """The GPU's path, on torch's CPU device."""
 
-import numpy as np
+import time
+
 import pytest
 
 from goengine import Engine, Game
-from goengine.board.points import PASS
 from goengine.errors import GoError
-from goengine.search import by_batches
-from goengine.search.presets import new_search
-from goengine.search.selection import PUCT, select
-from goengine.search.settings import PRESETS
-from goengine.search.tree import WORKER
-from tests.search.test_search import NETWORK, check_tree, edges_of, run
+from goengine.search.factory import new_search
+from goengine.search.presets import PRESETS
+from tests.search.support import NETWORK, check_tree, run
 from tests.support import play_moves, random_game
 
 torch = pytest.importorskip("torch", reason="the extra `train` is not installed")
+twin = pytest.importorskip("goengine.network.twin")
 
 
 def batched(threads=1, size=8 << 20):
-    return new_search(NETWORK, None, PRESETS["zero"], threads, size, 0, "torch-cpu")
+    return new_search(NETWORK, None, PRESETS["zero"].settings, threads, size, 0, "torch-cpu")
 
 
 @pytest.mark.parametrize("size", [7, (8, 5)])
@@ -36,12 +34,11 @@ def test_the_raw_opinion_is_the_kernels(size):
     )
 
 
-def test_batches_of_one_give_the_tree_that_the_kernels_give(monkeypatch):
-    monkeypatch.setattr(by_batches, "MAX_BATCH", 1)
+def test_batches_of_one_give_the_tree_that_the_kernels_give():
     *_, game = random_game(1, 7, 10)
 
     ours, theirs = (
-        Engine(device=each, precision="float32", threads=1, seed=0).analyze(game, visits=40)
+        Engine(device=each, precision="float32", threads=1, seed=0, settings={"batch": 1}).analyze(game, visits=40)
         for each in ("cpu", "torch-cpu")
     )
 
@@ -49,7 +46,7 @@ def test_batches_of_one_give_the_tree_that_the_kernels_give(monkeypatch):
     assert theirs.ownership == pytest.approx(ours.ownership, abs=0.01)
 
 
-@pytest.mark.parametrize(("threads", "size"), [(1, 8 << 20), (3, 8 << 20), (1, 0)])
+@pytest.mark.parametrize(("threads", "size"), [(1, 16 << 20), (3, 16 << 20), (1, 0)])
 def test_leaves_are_batched_and_the_tree_stays_whole(threads, size):
     game, search, sizes = play_moves(Game(4, rules="chinese-kgs"), "b B2, w C3"), batched(threads, size), []
     backend = search.evaluator._backend
@@ -59,25 +56,39 @@ def test_leaves_are_batched_and_the_tree_stays_whole(threads, size):
 
     assert analysis.visits == 3500 == 1 + sum(move.visits for move in analysis.candidates)
     assert check_tree(search.tree, game, exact=bool(size)) > 200
-    assert 8 < max(sizes) <= by_batches.MAX_BATCH
+    assert 8 < max(sizes) <= 64
 
 
-def test_a_finished_game_waits_for_the_device_while_other_leaves_do_and_is_still_counted():
-    game, search = play_moves(Game(2, komi=-2.5, rules="tromp-taylor"), "b pass"), batched()
-    run(search, game, 1)
-    tree, evaluator, owner = search.tree, search.evaluator, search._workers[0]
-    edges = edges_of(tree, tree.nodes[0])
-    edges["move"] = sorted(edges["move"], key=lambda move: move == PASS)
-    tree.header.stop, tree.header.visit_limit = False, 1000
-    assert all(select(tree, worker, PUCT) for worker in np.zeros(4, WORKER).view(np.recarray))  # all but the pass
-    batch = evaluator._new_batch(1)
-    arguments = tree, owner, evaluator._runner(tree.header.root, 0), evaluator._cache, batch
+def test_a_lost_finished_game_does_not_take_the_visits_of_moves_that_wait_for_the_device():
+    game = play_moves(Game(2, komi=2.5, rules="tromp-taylor"), "w pass")
+    search = batched(3)
+    backend = search.evaluator._backend
+    search.evaluator._backend = lambda *inputs: time.sleep(0.002) or backend(*inputs)
 
-    assert by_batches._gather(*arguments) == 1 == tree.nodes[0]["visits"]
-    by_batches._scatter(*arguments, evaluator._evaluate(batch, 1))
+    moves = {move.vertex: move for move in run(search, game, 300).candidates}
 
-    finished = tree.nodes[edges[-1]["child"]]
-    assert (finished["visits"], finished["mean"]["result"], finished["mean"]["lead"]) == (1, 1, 2.5)
+    assert (moves["pass"].winrate, moves["pass"].score_lead) == (0, -2.5)
+    assert moves["pass"].visits < 100
+
+
+def test_threads_take_turns_at_apples_device(monkeypatch):
+    monkeypatch.setattr(twin, "find_device", lambda name: torch.device("cpu"))
+    inside, most, forward = [], [], twin.TorchNetwork.__call__
+
+    def slowly(*arguments):
+        inside.append(None)
+        time.sleep(0.002)
+        most.append(len(inside))
+        return forward(*arguments) | {"left": inside.pop()}
+
+    monkeypatch.setattr(twin.TorchNetwork, "__call__", slowly)
+    peaks = []
+    for device in ("torch-cpu", "mps"):
+        most.clear()
+        run(new_search(NETWORK, None, PRESETS["zero"].settings, 3, 8 << 20, 0, device), Game(9), 200)
+        peaks.append(max(most))
+
+    assert peaks[0] > peaks[1] == 1
 
 
 def test_the_search_works_again_after_the_device_has_failed():

@@ -30,7 +30,7 @@ def test_details_are_the_mean_and_spread_of_the_leaves():
         assert details.ownership_stdev == pytest.approx(np.std(owners, 0), abs=2e-3)
 
 
-def test_details_never_come_from_an_earlier_root_and_do_not_change_the_search():
+def test_details_do_not_change_the_search_and_outlast_a_move():
     engine, game = new_engine(), Game(5, 0.5)
     first = engine.analyze(game, visits=60, details=True)
     plain = new_engine().analyze(game, visits=60)
@@ -39,7 +39,8 @@ def test_details_never_come_from_an_earlier_root_and_do_not_change_the_search():
     game.play("b", first.best.vertex)
     second = engine.analyze(game, visits=10, details=True)
 
-    assert second.visits == 10 and second.details.ownership == pytest.approx(second.ownership, abs=1e-4)
+    assert second.visits == max(first.best.visits + 1, 10)
+    assert second.details.ownership == pytest.approx(second.ownership, abs=1e-4)
 
 
 def test_only_rules_that_allow_a_cycle_can_give_no_result():

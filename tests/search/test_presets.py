@@ -12,7 +12,7 @@ from goengine.board.points import BLACK, PASS, Colour
 from goengine.search.analysis import Avoid
 from goengine.search.ensemble import Ensemble, combine
 from goengine.search.search import Limits
-from tests.search.test_search import edges_of, new_search, run
+from tests.search.support import edges_of, new_search, run
 from tests.support import game_from_diagram, play_moves
 
 RACE = ". . . . . . .\n" * 2 + "X X X X O O O\nO O O O X X O\nX X X O X X O\n. . X O X X O\n. . X . X O O"
@@ -20,16 +20,19 @@ RACE = ". . . . . . .\n" * 2 + "X X X X O O O\nO O O O X X O\nX X X O X X O\n. .
 
 def slow_rave(tree, settings):
     root, edges = tree.nodes[0], edges_of(tree, tree.nodes[0])
-    sign, urgencies = 1 if root["to_move"] == BLACK else -1, []
-    untried, reach = sign * root["utility"] - settings.first_play, settings.puct * math.sqrt(root["visits"] - 0.99)
-    for edge, shared in zip(edges, tree.shared[root["first_edge"] :], strict=False):
+    sign, scores = 1 if root["to_move"] == BLACK else -1, []
+    untried, exploration = (
+        sign * root["utility"] - settings.first_play,
+        settings.puct * math.sqrt(root["visits"] - 0.99),
+    )
+    for edge, shared in zip(edges, tree.amaf[root["first_edge"] :], strict=False):
         child = tree.nodes[edge["child"]]
         own, visits = (sign * child["utility"], child["visits"]) if edge["child"] else (untried, 0)
         count = shared["visits"] + 10
         beta = 0 if edge["move"] == PASS else count / (count + visits + count * visits / settings.rave_visits)
         value = (1 - beta) * own + beta * (sign * shared["total"] + 10 * untried) / count
-        urgencies.append(value + reach * edge["prior"] / (1 + visits))
-    return urgencies
+        scores.append(value + exploration * edge["prior"] / (1 + visits))
+    return scores
 
 
 def test_each_visit_takes_the_move_that_rave_prefers():
@@ -54,7 +57,7 @@ def test_a_move_shares_the_outcomes_of_its_own_visits_and_more_even_after_prunin
     for node in tree.nodes[: tree.header.node_count]:
         edges = edges_of(tree, node)
         visits = tree.nodes["visits"][edges["child"]] * (edges["child"] > 0) * (edges["move"] != PASS)
-        counts = tree.shared["visits"][node["first_edge"] :][: len(edges)]
+        counts = tree.amaf["visits"][node["first_edge"] :][: len(edges)]
         assert (visits <= counts).all() and (counts <= node["visits"]).all()
         own, shared = own + visits.sum(), shared + counts.sum()
     assert shared > 5 * own
@@ -105,8 +108,8 @@ def test_an_ensemble_is_the_sum_of_independent_searches(preset):
 def test_an_ensemble_reports_for_all_and_stops_when_its_first_member_does():
     members, reports = [new_search("uct", seed=seed) for seed in range(2)], []
 
-    def has_heard_from_both(race):
-        return bool(reports) and reports[-1].visits > race.visits
+    def has_heard_from_both(root):
+        return bool(reports) and reports[-1].visits > root.visits
 
     final = Ensemble(members).run(Game(9), Colour.BLACK, Limits(is_enough=has_heard_from_both), (), reports.append, 0)
 
@@ -122,10 +125,9 @@ def test_an_engine_with_a_seed_repeats_its_ensemble():
 def test_starting_zero_does_not_compile_the_rollouts():
     script = (
         "from goengine import Engine, Game; from goengine.playout import learned, state, vocabulary;"
-        "from goengine.search import by_network, by_rollouts, by_mixture;"
+        "from goengine.search.loop import run_loop;"
         "engine = Engine(visits=5); engine.choose_move(Game(5));"
-        "print([len(kernel.overloads) for kernel in"
-        " (by_network._loop, by_rollouts._loop, by_mixture._loop, learned.roll_out, state.start, vocabulary._insert)])"
+        "print([len(kernel.units) for kernel in (run_loop, learned.roll_out, state.start, vocabulary._insert)])"
     )
 
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).stdout.strip() == b"[1, 0, 0, 0, 0, 0]"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).stdout.strip() == b"[1, 0, 0, 0]"

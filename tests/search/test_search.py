@@ -6,63 +6,27 @@ import pytest
 from goengine.board.game import Game
 from goengine.board.points import BLACK, Colour, to_vertex
 from goengine.errors import GoError
-from goengine.network.design import Design, new_network
-from goengine.playout.policies import BUILTIN_POLICIES, load_policies
-from goengine.search import by_network, presets
-from goengine.search import search as searching
+from goengine.search import factory, presets
 from goengine.search.analysis import Avoid
 from goengine.search.cache import KEPT_MOVES, leaf_key, look_up
+from goengine.search.evaluators import network as evaluators
+from goengine.search.presets import PRESETS
 from goengine.search.search import Limits
-from goengine.search.settings import PRESETS
+from tests.search.support import NETWORK, check_tree, edges_of, every_preset, new_search, run
 from tests.support import game_from_diagram, play_moves
-
-NETWORK, POLICIES = new_network(Design(1, 16)), load_policies(BUILTIN_POLICIES)
-every_preset = pytest.mark.parametrize("preset", PRESETS)
-
-
-def new_search(preset, threads=1, size=8 << 20, seed=0, **settings):
-    weights = NETWORK if preset in presets.WITH_NETWORK else None, POLICIES if preset in presets.WITH_ROLLOUTS else None
-    return presets.new_search(*weights, PRESETS[preset].changed(settings), threads, size, seed)
-
-
-def run(search, game, visits, **keywords):
-    return search.run(game, game.to_move, Limits(visits), **keywords)
-
-
-def edges_of(tree, node):
-    return tree.edges[node["first_edge"] :][: node["edge_count"]]
-
-
-def check_tree(tree, game, exact):
-    """Walk the tree: every edge is a legal move, nothing is left in flight, and the visits add up."""
-    stack, seen = [(0, game)], 0
-    while stack:
-        index, game = stack.pop()
-        node, seen = tree.nodes[index], seen + 1
-        edges = edges_of(tree, node)
-        assert (node["in_flight"], node["claimed"], node["to_move"]) == (0, 0, game.to_move)
-        assert len(set(edges["move"])) == len(edges)
-        assert (np.diff(edges["prior"]) <= 0).all() or len(tree.sources)
-        tried = edges[edges["child"] > 0]
-        assert (tree.nodes["parent"][tried["child"]] == index).all()
-        own_visits = node["visits"] - tree.nodes["visits"][tried["child"]].sum()
-        assert own_visits >= 1
-        if exact and len(edges):  # the visits that a node had as a leaf
-            assert own_visits == (exact if index else 1)
-        for edge in tried:
-            stack.append((edge["child"], play_moves(game.copy(), f"{game.to_move.letter} {to_vertex(edge['move'])}")))
-    return seen
 
 
 @every_preset
-@pytest.mark.parametrize("threads", [1, 4])
-def test_the_tree_stays_whole(preset, threads):
-    game, search = play_moves(Game(4, rules="chinese-kgs"), "b B2, w C3"), new_search(preset, threads)
+@pytest.mark.parametrize(("threads", "batch"), [(1, 1), (4, 1), (1, 8), (2, 5)])
+def test_the_tree_stays_whole(preset, threads, batch):
+    game = play_moves(Game(4, rules="chinese-kgs"), "b B2, w C3")
+    search = new_search(preset, threads, batch=batch)
 
     analysis = run(search, game, 1500)
 
     assert analysis.visits == 1500 == 1 + sum(move.visits for move in analysis.candidates)
     assert check_tree(search.tree, game, exact=1 + (preset != "zero") * search.settings.expand_after) > 200
+    assert search._leaves["depth"][:, -1].any()
 
 
 @every_preset
@@ -99,6 +63,33 @@ def test_the_subtree_of_the_moves_played_is_kept(preset):
     assert check_tree(search.tree, game, exact=0) > 1
 
 
+@every_preset
+def test_a_kept_subtree_keeps_its_ownership(preset):
+    game = Game(5, rules="chinese-kgs")
+    search = new_search(preset)
+    best = search.run(game, game.to_move, Limits(2000, details=True)).best
+
+    after = run(search, play_moves(game, f"b {best.vertex}"), 1)
+
+    assert after.ownership == pytest.approx([-owner for owner in best.details.ownership], abs=0.02)
+
+
+@pytest.mark.parametrize("preset", ["zero", "rave"])
+def test_a_kept_root_gets_the_moves_that_it_was_cut_to(preset):
+    game = Game(13)
+    search = new_search(preset)
+    best = next(move for move in run(search, game, 400).candidates if move.vertex != "pass")
+
+    after = run(search, play_moves(game, f"b {best.vertex}"), 1)
+    edges = edges_of(search.tree, search.tree.nodes[0])
+
+    assert after.visits == best.visits + 1
+    assert {to_vertex(move) for move in edges["move"]} == {*game.vertices(), "pass"} - {best.vertex}
+    assert edges["prior"].min() > 0 and edges["prior"].sum() < 1.02
+    assert run(search, game, 600).visits == 600
+    check_tree(search.tree, game, exact=0)
+
+
 @pytest.mark.parametrize(
     "change",
     [
@@ -130,23 +121,26 @@ def slow_ucb1(tree, node, settings):
 
 def slow_puct(tree, node, settings):
     edges, sign, total = edges_of(tree, node), 1 if node["to_move"] == BLACK else -1, node["visits"] - 1
-    reach = (settings.puct + settings.puct_growth * math.log(1 + total / 500)) * math.sqrt(total + 0.01)
+    c = settings.puct + settings.puct_growth * math.log(1 + total / 500)
+    variance = node["utility_squared"] - node["utility"] ** 2
+    deviation = (
+        math.sqrt((2 * 0.4**2 + variance * node["visits"] + node["utility"] ** 2) / (2 + total)) if total else 0.4
+    )
+    exploration = c * math.sqrt(total + 0.01) * (1 + settings.puct_variance * (deviation / 0.4 - 1))
     untried = sign * node["utility"] - settings.root_first_play * math.sqrt(edges["prior"][edges["child"] > 0].sum())
     return [
-        sign * child["utility"] + reach * edge["prior"] / (1 + child["visits"])
-        if edge["child"]
-        else untried + reach * edge["prior"]
+        (sign * child["utility"] if edge["child"] else untried) + exploration * edge["prior"] / (1 + edge["visits"])
         for edge, child in zip(edges, tree.nodes[edges["child"]], strict=True)
     ]
 
 
-@pytest.mark.parametrize(("preset", "urgencies"), [("uct", slow_ucb1), ("zero", slow_puct)])
-def test_each_visit_takes_the_move_that_the_formula_prefers(preset, urgencies):
-    game, search = play_moves(Game(4), "b B2"), new_search(preset, puct_variance=0)
+@pytest.mark.parametrize(("preset", "scores"), [("uct", slow_ucb1), ("zero", slow_puct)])
+def test_each_visit_takes_the_move_that_the_formula_prefers(preset, scores):
+    game, search = play_moves(Game(4), "b B2"), new_search(preset)
     tree = search.tree
     run(search, game, 1)
     for visits in range(2, 120):
-        edge = edges_of(tree, tree.nodes[0])[np.argmax(urgencies(tree, tree.nodes[0], search.settings))]
+        edge = edges_of(tree, tree.nodes[0])[np.argmax(scores(tree, tree.nodes[0], search.settings))]
         before = tree.nodes[edge["child"]]["visits"] if edge["child"] else 0
 
         run(search, game, visits)
@@ -180,17 +174,17 @@ def test_the_bias_table_holds_what_the_nodes_put_in():
 def test_the_cache_returns_what_was_evaluated_and_tells_komi_apart():
     search = new_search("zero")
     run(search, Game(13), 2)
-    worker, cache = search._workers[0], search.evaluator._cache
-    expected = worker.evaluation.copy()
-    worker.evaluation = 0
+    leaf, cache = search._leaves.view(np.recarray)[0, 0], search.evaluator._cache
+    expected = leaf.evaluation.copy()
+    leaf.evaluation = 0
 
-    assert look_up(cache, leaf_key(worker), worker)
-    assert worker.evaluation["values"] == expected["values"]
-    assert worker.evaluation.move_count == KEPT_MOVES + 1
-    assert (worker.evaluation.moves[:KEPT_MOVES] == expected["moves"][:KEPT_MOVES]).all()
-    np.testing.assert_allclose(worker.evaluation.ownership, expected["ownership"], atol=0.01)
-    worker.position.komi += 0.5
-    assert not look_up(cache, leaf_key(worker), worker)
+    assert look_up(cache, leaf_key(leaf), leaf)
+    assert leaf.evaluation["values"] == expected["values"]
+    assert leaf.evaluation.move_count == KEPT_MOVES + 1
+    assert (leaf.evaluation.moves[:KEPT_MOVES] == expected["moves"][:KEPT_MOVES]).all()
+    np.testing.assert_allclose(leaf.evaluation.ownership, expected["ownership"], atol=0.01)
+    leaf.position.komi += 0.5
+    assert not look_up(cache, leaf_key(leaf), leaf)
 
 
 @every_preset
@@ -241,7 +235,7 @@ def test_a_search_reports_as_it_goes_and_stops_when_told():
 @pytest.mark.parametrize("change", [{"cpuct": 1}, {"puct": "much"}, {"puct": -1}, {"ucb": "nan"}])
 def test_bad_settings_are_refused(change):
     with pytest.raises(GoError, match=next(iter(change))):
-        PRESETS["zero"].changed(change)
+        PRESETS["zero"].settings.changed(change)
 
 
 def test_noise_starts_a_new_tree_with_other_priors():
@@ -257,15 +251,24 @@ def test_noise_starts_a_new_tree_with_other_priors():
 
 @pytest.mark.parametrize("threads", [2, 5])
 def test_threads_share_the_evaluations_of_a_young_tree_and_all_end(monkeypatch, threads):
-    monkeypatch.setattr(by_network, "LEAST_SHARED_WEIGHTS", 0)
-    monkeypatch.setattr(searching, "_SHARED_SECONDS", -1)
-    network = new_network(Design(1, 16))
+    monkeypatch.setattr(evaluators, "LEAST_SHARED_WEIGHTS", 0)
     game = Game(5)
-    search = presets.new_search(network, None, PRESETS["zero"], threads, 8 << 20, 0)
+    search = factory.new_search(NETWORK, None, PRESETS["zero"].settings, threads, 8 << 20, 0)
 
     young = run(search, game, 15)
     older = run(search, game, 400)
 
     assert (young.visits, older.visits) == (15, 400)
-    assert search.tree.nodes[0]["in_flight"] == search.evaluator._runners[0].team.leaders.leading == 0
+    assert search.tree.nodes[0]["virtual_loss"] == 0
     assert any(job["done"] for job in search.evaluator._runners[0].team.jobs)
+
+
+def test_a_setting_that_the_preset_ignores_is_a_warning(caplog):
+    presets._warn_once.cache_clear()
+    for name, changes in (("zero", {"rave_visits": 5, "puct": 2, "mix": 0.5}), ("uct", {"puct": 2, "variety": 0.1})):
+        PRESETS[name].changed(PRESETS[name].settings, changes)
+
+    assert caplog.messages == [
+        "Warning: preset zero ignores the setting rave_visits.",
+        "Warning: preset uct ignores the setting puct.",
+    ]

@@ -7,7 +7,7 @@ import torch
 
 from goengine.network.design import Design, new_network
 from goengine.network.operations.convolution import Convolution
-from goengine.network.twin import Twin
+from goengine.network.twin import TorchNetwork
 from goengine.training.distill import Distillation
 from goengine.training.learner import Learner
 from goengine.training.optimiser import orthogonalised
@@ -31,7 +31,7 @@ def lesson(design, size, count):
 @pytest.mark.parametrize(("size", "channels", "count"), [(7, 16, 5), (9, 20, 6), (19, 32, 19)])
 def test_backward_kernels_give_torchs_gradients(size, channels, count):
     student, batch = lesson(Design(3, channels), size, count)
-    fast, slow = Learner(Twin(student), LOSSES, 2), Learner(Twin(student), LOSSES, 1, use_kernels=False)
+    fast, slow = Learner(TorchNetwork(student), LOSSES, 2), Learner(TorchNetwork(student), LOSSES, 1, use_kernels=False)
 
     for _ in range(2):  # The second pass finds the first one's leavings in its memory.
         assert fast.find_gradients(batch) == pytest.approx(slow.find_gradients(batch), rel=1e-4)
@@ -42,9 +42,9 @@ def test_backward_kernels_give_torchs_gradients(size, channels, count):
 
 def test_a_restored_optimiser_takes_the_same_step():
     student, batch = lesson(Design(1, 16), 5, 8)
-    first = Learner(Twin(student), LOSSES, 1)
+    first = Learner(TorchNetwork(student), LOSSES, 1)
     first.step(batch, 1.0)
-    second = Learner(Twin(first.twin.to_network()), LOSSES, 1)
+    second = Learner(TorchNetwork(first.twin.to_network()), LOSSES, 1)
     second.optimiser.restore(first.optimiser.state())
 
     first.step(batch, 1.0)

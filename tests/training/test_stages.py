@@ -8,7 +8,7 @@ from goengine.board.points import to_vertex
 from goengine.jobs.parcels import Parcel
 from goengine.network.catalogue import BUILTIN
 from goengine.network.loading import load_network
-from goengine.network.twin import Twin
+from goengine.network.twin import TorchNetwork
 from goengine.playout.policies import BUILTIN_POLICIES, load_policies
 from goengine.records.writing import game_to_sgf
 from goengine.training import policy_games
@@ -97,7 +97,7 @@ def test_a_move_is_learned_under_the_symmetry_that_chose_it(monkeypatch):
 
 @pytest.mark.parametrize("reward", [1, -1])
 def test_a_move_becomes_likelier_after_a_win_and_less_likely_after_a_loss(reward):
-    game, learner = Game(5), Learner(Twin(TEACHER), {"policy_gradient": 1}, 1, optimiser=PlainDescent)
+    game, learner = Game(5), Learner(TorchNetwork(TEACHER), {"policy_gradient": 1}, 1, optimiser=PlainDescent)
     samples = move_samples([new_example(game.position(), game.point("B2"))], TEACHER)
 
     learner.step(samples | {"reward": np.float32([reward]), "baseline": np.zeros(1), "temperature": np.ones(1)}, 0.1)

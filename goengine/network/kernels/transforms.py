@@ -15,7 +15,7 @@ from functools import cache
 import numpy as np
 
 from goengine.jit.kernel import Array
-from goengine.jit.matrices import sandwich
+from goengine.jit.matrices import tile_transform
 
 # By the side of a tile. Points come in pairs p, -p, whose rows share their work as a sum and a difference.
 _POINTS = {3: (1, -1, 2, -2, 0), 4: (1, -1, 2, -2, 0, math.inf), 5: (1, -1, 2, -2, 0.5, -0.5, 0)}
@@ -60,7 +60,7 @@ def _factors(tile: int) -> tuple[list[Array], list[Array]]:
     return [output @ inverse, butterfly], [butterfly, inverse @ data]
 
 
-transform_input = sandwich({tile: _factors(tile)[1] for tile in _POINTS})
-transform_output = sandwich({tile: _factors(tile)[0] for tile in _POINTS})
+transform_input = tile_transform({tile: _factors(tile)[1] for tile in _POINTS})
+transform_output = tile_transform({tile: _factors(tile)[0] for tile in _POINTS})
 # A d A', which takes the gradient of a tile's output back to the elements of the *.
-transform_gradient = sandwich({tile: [factor.T for factor in reversed(_factors(tile)[0])] for tile in _POINTS})
+transform_gradient = tile_transform({tile: [factor.T for factor in reversed(_factors(tile)[0])] for tile in _POINTS})

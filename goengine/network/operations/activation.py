@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from goengine.jit.constants import Constant
-from goengine.jit.kernel import Array, Record, by_constant, inline, kernel
+from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.processor import LANES
 from goengine.jit.vectors import LOG2_E, exp2, fma, load, maximum, minimum, reciprocal, splat, store, where_positive
 from goengine.network.layout import NOWHERE, Backward, Work, add_vector, cell, pad_to, padded, share, step_type
@@ -16,7 +16,7 @@ from goengine.network.operation import Gradient, Layer, Shape, Step, Target, Ten
 _ACTIVATION = step_type(("start", np.int64))
 
 
-class Function(Constant):
+class Function(Enum):
     IDENTITY = "identity"
     RELU = "relu"
     MISH = "mish"
@@ -42,26 +42,38 @@ def _mish(x: Record) -> Record:
     return x * grown * reciprocal(grown + splat(2.0))
 
 
-class _Rule(NamedTuple):
-    """A function of a vector, its name in torch.nn, and how a gradient passes it. Lambdas are compiled."""
+@inline
+def _identity(x: Record) -> Record:
+    return x
 
+
+@inline
+def _relu(x: Record) -> Record:
+    return maximum(x, splat(0.0))
+
+
+@inline
+def _identity_gradient(x: Record, gradient: Record) -> Record:
+    return gradient
+
+
+@inline
+def _relu_gradient(x: Record, gradient: Record) -> Record:
+    return where_positive(x, gradient)
+
+
+class _Rule(NamedTuple):
     forward: Callable[..., Any]
-    in_torch: str
-    backward: Callable[..., Any] | None
+    in_torch: str  # its name in torch.nn
+    backward: Callable[..., Any] | None  # the gradient before the function, from its input and the gradient after it
 
 
 _RULES = {
-    Function.IDENTITY: _Rule(lambda _, x: x, "Identity", lambda _, x, gradient: gradient),
-    Function.RELU: _Rule(
-        lambda _, x: maximum(x, splat(0.0)), "ReLU", lambda _, x, gradient: where_positive(x, gradient)
-    ),
-    Function.MISH: _Rule(lambda _, x: _mish(x), "Mish", None),
-    Function.SILU: _Rule(lambda _, x: silu(x), "SiLU", None),
+    Function.IDENTITY: _Rule(_identity, "Identity", _identity_gradient),
+    Function.RELU: _Rule(_relu, "ReLU", _relu_gradient),
+    Function.MISH: _Rule(_mish, "Mish", None),
+    Function.SILU: _Rule(silu, "SiLU", None),
 }
-
-
-_apply = by_constant({function: rule.forward for function, rule in _RULES.items()})
-_pass_back = by_constant({function: rule.backward for function, rule in _RULES.items() if rule.backward})
 
 
 @dataclass(frozen=True)
@@ -89,7 +101,7 @@ class Activation(Layer):
         weights = pad_to(np.stack([self.scale, self.bias]), padded(self.scale.size))
         return Step(
             _forward,
-            self.function,
+            _RULES[self.function].forward,
             weights.ravel(),
             _ACTIVATION,
             {"start": self.start},
@@ -110,11 +122,12 @@ class Activation(Layer):
             scale, bias = total[: 2 * padded(self.scale.size)].reshape(2, -1)[:, : self.scale.size]
             return {"scale": scale, "bias": bias}
 
-        return Gradient(_backward, unpack, self.function) if _RULES[self.function].backward else None
+        backward = _RULES[self.function].backward
+        return Gradient(_backward, unpack, backward) if backward else None
 
 
 @kernel
-def _forward(function: Function, work: Work, step: Record, stage: int, part: int, parts: int) -> None:
+def _forward(function: Any, work: Work, step: Record, stage: int, part: int, parts: int) -> None:
     memory = work.memory
     channels = step.channels
     stride = step.stride
@@ -131,17 +144,13 @@ def _forward(function: Function, work: Work, step: Record, stage: int, part: int
         target = step.target + first * channels
         for _ in range(width):
             for c in range(0, channels, LANES):
-                store(
-                    memory,
-                    target + c,
-                    _apply(function, fma(load(memory, source + c), load(scales, c), load(biases, c))),
-                )
+                store(memory, target + c, function(fma(load(memory, source + c), load(scales, c), load(biases, c))))
             source += stride
             target += channels
 
 
 @kernel
-def _backward(function: Function, backward: Backward, step: Record, back: Record, turned: Record) -> None:
+def _backward(pass_back: Any, backward: Backward, step: Record, back: Record, turned: Record) -> None:
     channels = step.channels
     stride = step.stride
     width, height = (backward.layout.width, backward.layout.height) if step.is_image else (1, 1)
@@ -160,7 +169,7 @@ def _backward(function: Function, backward: Backward, step: Record, back: Record
                 scale_sum = bias_sum = splat(0.0)
                 for x in range(first, first + width):
                     value = load(memory, source + x * stride) + shift
-                    gradient = _pass_back(function, fma(value, scale, bias), load(flow, target_flow + x * channels))
+                    gradient = pass_back(fma(value, scale, bias), load(flow, target_flow + x * channels))
                     scale_sum = fma(gradient, value, scale_sum)
                     bias_sum = bias_sum + gradient
                     add_vector(flow, source_flow + x * stride, gradient * scale)

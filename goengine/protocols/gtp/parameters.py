@@ -4,7 +4,7 @@ from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import BadSyntax, GtpError, format_number, parse_number
 from goengine.protocols.katago import ADVANTAGE_COLOUR, SEARCH_SETTINGS
 
-ALIASES = {name: ours for name, (ours, _, _) in SEARCH_SETTINGS.items() if name != ADVANTAGE_COLOUR}
+ALIASES = {name: ours for name, ours in SEARCH_SETTINGS.items() if name != ADVANTAGE_COLOUR}
 # GUIs write a huge number for no limit. Taken at its word, it would replace the default time and never be reached.
 NO_VISIT_LIMIT = 10**9
 NO_TIME_LIMIT = 10**6

@@ -3,6 +3,7 @@
 import json
 import re
 
+from goengine.engine.options import DEFAULT_MEMORY
 from goengine.errors import GoError
 from goengine.protocols.gtp.parameters import (
     ALIASES,
@@ -17,6 +18,7 @@ from goengine.protocols.gtp.parameters import (
 from goengine.protocols.gtp.registry import call, command
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import BadSyntax, GtpError, parse_number
+from goengine.search.presets import PRESETS
 
 _LZ_ARGUMENTS = re.compile(r"name (.+) value (\S+)", re.IGNORECASE)
 # GoGui makes its labels from these names.
@@ -119,16 +121,11 @@ def lz_setoption(session: Session, *words: str) -> str | None:
 
 
 def _usual_resign_winrate(session: Session) -> float:
-    preset = session.engine.preset
-    from goengine.search.settings import PRESETS
-
-    return PRESETS[preset].resign_winrate
+    return PRESETS[session.engine.preset].settings.resign_winrate
 
 
 def _lz_options(session: Session) -> str:
     now = values(session)
-    from goengine.engine.engine import DEFAULT_MEMORY
-
     kinds = {
         "Maximum Memory Use (MiB)": f"spin default {DEFAULT_MEMORY} min 1 max {2**20}",
         "Visits": f"spin default {now['maxVisits']} min 0 max {NO_VISIT_LIMIT}",

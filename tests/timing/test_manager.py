@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from goengine.search.analysis import Race
+from goengine.search.analysis import RootStandings
 from goengine.search.settings import Settings
 from goengine.timing.budget import Budget
-from goengine.timing.pacer import Expectation, Pacer
+from goengine.timing.manager import Expectation, TimeManager
 
 BUDGET = Budget(share=1, income=0, limit=100, can_save=True)
 PLAIN = Settings(time_boost=1, time_middle=0)
@@ -15,11 +15,11 @@ AS_EXPECTED = Expectation(winrate=0.5, visits=1000)
 
 def thought(first=0.4, second=0.4, *, budget=BUDGET, settings=PLAIN, expected=AS_EXPECTED, overtaken=9e9, **changes):
     """Return how long a search of 1,000 visits a second goes on, if the top two moves get these shares of them."""
-    pacer, kept = Pacer(budget, 0.3, settings, expected), changes.pop("kept", 100)
+    manager, kept = TimeManager(budget, 0.3, settings, expected), changes.pop("kept", 100)
     for tick in range(1, 10_000):
         visits, leader = kept + 10 * tick, "C3" if tick / 100 < overtaken else "D4"
-        race = Race(visits, kept, 50, leader, int(first * visits), 0.3, int(second * visits), 0.5, False)
-        if pacer.is_enough(replace(race, **changes), tick / 100):
+        standings = RootStandings(visits, kept, 50, leader, int(first * visits), 0.3, int(second * visits), 0.5, False)
+        if manager.is_enough(replace(standings, **changes), tick / 100):
             return tick / 100
     raise AssertionError("it never stopped")
 
@@ -65,7 +65,7 @@ def test_the_first_move_is_no_surprise():
 
 
 def test_the_middle_game_gets_the_most():
-    opening, middle, ending = (Pacer(BUDGET, cover, Settings()).usual for cover in (0, 0.3, 0.7))
+    opening, middle, ending = (TimeManager(BUDGET, cover, Settings()).usual for cover in (0, 0.3, 0.7))
 
     assert middle > 2 * max(opening, ending)
 

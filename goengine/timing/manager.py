@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from goengine.search.analysis import Race
+from goengine.search.analysis import RootStandings
 from goengine.search.settings import Settings
 from goengine.timing.budget import Budget
 
@@ -25,7 +25,7 @@ class Expectation(NamedTuple):
     lead: float = 0.0
 
 
-class Pacer:
+class TimeManager:
     def __init__(self, budget: Budget, cover: float, settings: Settings, expected: Expectation | None = None) -> None:
         """`cover` is the share of the board that has stones on it. The caller enforces `budget.limit`."""
         bell = math.exp(-(((cover - _PEAK_COVER) / _PEAK_WIDTH) ** 2))
@@ -36,29 +36,32 @@ class Pacer:
         self._haste = settings.time_haste if budget.can_save else min(settings.time_haste, 1)
         self._leader, self._led_since = "", 0.0
 
-    def is_enough(self, race: Race, elapsed: float) -> bool:
+    def is_enough(self, standings: RootStandings, elapsed: float) -> bool:
         """Return whether to stop, `elapsed` seconds into the search."""
-        if race.leader != self._leader:
-            self._leader, self._led_since = race.leader, elapsed
-        if self._haste and race.choices == 1:
+        if standings.leader != self._leader:
+            self._leader, self._led_since = standings.leader, elapsed
+        if self._haste and standings.choices == 1:
             return True
-        left = self._allowed(race, elapsed) - elapsed
+        left = self._allowed(standings, elapsed) - elapsed
         if left <= 0:
             return True
-        if not self._haste or race.is_disputed or self._has_fallen(race):
+        if not self._haste or standings.is_disputed or self._has_fallen(standings):
             return False
-        searched = race.visits - race.kept
-        if searched >= _OBVIOUS_VISITS and min(race.leader_prior, race.leader_visits / race.visits) >= _OBVIOUS_SHARE:
+        searched = standings.visits - standings.kept
+        if (
+            searched >= _OBVIOUS_VISITS
+            and min(standings.leader_prior, standings.leader_visits / standings.visits) >= _OBVIOUS_SHARE
+        ):
             return True
-        lead = race.leader_visits - race.runner_up_visits
+        lead = standings.leader_visits - standings.runner_up_visits
         return elapsed >= _LEAST_THOUGHT * self.usual and lead * self._haste * elapsed > searched * left
 
-    def _allowed(self, race: Race, elapsed: float) -> float:
+    def _allowed(self, standings: RootStandings, elapsed: float) -> float:
         """Each reason for doubt earns half of the extra time."""
-        is_unstable = race.is_disputed or self._led_since > (1 - _RECENT) * elapsed
-        is_surprised = self._expected is not None and race.kept < _THIN * self._expected.visits
-        doubts = is_unstable + is_surprised + self._has_fallen(race)
+        is_unstable = standings.is_disputed or self._led_since > (1 - _RECENT) * elapsed
+        is_surprised = self._expected is not None and standings.kept < _THIN * self._expected.visits
+        doubts = is_unstable + is_surprised + self._has_fallen(standings)
         return self.usual + (self._longest - self.usual) * min(doubts / 2, 1)
 
-    def _has_fallen(self, race: Race) -> bool:
-        return self._expected is not None and race.winrate < self._expected.winrate - _FALL
+    def _has_fallen(self, standings: RootStandings) -> bool:
+        return self._expected is not None and standings.winrate < self._expected.winrate - _FALL
