@@ -7,14 +7,14 @@ from functools import partial
 
 import click
 
-from goengine.jobs.executor import Executor, open_cluster
-from goengine.jobs.parcels import Parcel
-from goengine.jobs.worker import Caller
+from goengine.jobs.executor import open_cluster
+from goengine.jobs.pool import Pool
+from goengine.jobs.shared import share
 from goengine.network.catalogue import find_network
 from goengine.network.loading import load_network
-from goengine.training.self_play import Terms, self_play
+from goengine.training.self_play import SearchSetup, self_play
 
-GAMES_A_JOB = 4  # as in `train zero`
+GAMES_PER_JOB = 4  # as in `train zero`
 
 
 @click.command()
@@ -22,11 +22,13 @@ GAMES_A_JOB = 4  # as in `train zero`
 @click.option("--jobs", default=24, help="For each turn. Both clusters play the same games.")
 @click.option("--turns", default=3)
 def main(network: str, jobs: int, turns: int) -> None:
-    job = partial(self_play, Terms(7, 9, 96, "cpu"), Parcel(load_network(find_network(network))), GAMES_A_JOB, 0.05)
+    job = partial(
+        self_play, SearchSetup(7, 9, 96, "cpu"), share(load_network(find_network(network))), GAMES_PER_JOB, 0.05
+    )
 
-    def play(cluster: Executor, count: int) -> tuple[int, float]:
+    def play(cluster: Pool, count: int) -> tuple[int, float]:
         began = time.monotonic()
-        games = sum(map(len, cluster.run(Caller(), (partial(job, math.inf, [seed]) for seed in range(count)))))
+        games = sum(map(len, cluster.run(partial(job, math.inf, [seed]) for seed in range(count))))
         return games, time.monotonic() - began
 
     with ExitStack() as stack:

@@ -8,37 +8,29 @@ resigns, so that every game has a margin. The rules are Chinese and komi is 0.5.
 
 import argparse
 import json
-import subprocess
 from collections import defaultdict
 from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
 
 from goengine import Engine, Game
+from goengine.arena.client import GtpClient
 from goengine.arena.statistics import Z95, score_interval
 from goengine.board.handicap import fixed_handicap
 
 
 def white_margin(engine: Engine, size: int, stones: int, level: int, seed: int) -> float:
-    command = ["gnugo", "--mode=gtp", f"--level={level}", f"--seed={seed + 1}", "--chinese-rules", "--never-resign"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as gnugo:
-
-        def ask(line: str) -> str:
-            assert gnugo.stdin and gnugo.stdout
-            print(line, file=gnugo.stdin)
-            reply = gnugo.stdout.readline() + gnugo.stdout.readline()
-            assert reply.startswith("="), f"{line}: {reply}"
-            return reply[1:].strip()
-
+    command = f"gnugo --mode=gtp --level={level} --seed={seed + 1} --chinese-rules --never-resign"
+    with GtpClient(command) as gnugo:
         game = Game(size, 0.5, "chinese")
         game.place_handicap(fixed_handicap(stones, size, size))
         for line in (f"boardsize {size}", f"komi {0.5 + stones}", f"fixed_handicap {stones}"):
-            ask(line)
+            gnugo.send(line)
         while game.passes < 2 and len(game.moves) < 2 * size * size:
             game.play("white", vertex := engine.choose_move(game).vertex)
-            ask(f"play white {vertex}")
+            gnugo.send(f"play white {vertex}")
             if game.passes < 2:
-                game.play("black", ask("genmove black"))
+                game.play("black", gnugo.send("genmove black"))
     return -engine.judge(game).lead
 
 

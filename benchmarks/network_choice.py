@@ -16,7 +16,7 @@ import click
 
 from benchmarks.raw_agreement import positions
 from goengine import Engine
-from goengine.arena.statistics import score_interval
+from goengine.arena.statistics import Z95, score_interval
 from goengine.files import write_json
 
 SECONDS = (0.5, 5.0, 30.0)
@@ -74,7 +74,7 @@ def main(file: Path, networks: list[str], referee: str, referee_seconds: float, 
             click.echo(
                 f"{Path(network).name} {seconds:g} s: {fmean(own['visits'] for own, _ in pairs):.0f} visits; "
                 f"the same move in {same} of {count} ({low:.0%} to {high:.0%}); "
-                f"the lead errs by {fmean(errors):.2f} +- {1.96 * stdev(errors) / math.sqrt(count):.2f}"
+                f"the lead errs by {fmean(errors):.2f} +- {Z95 * stdev(errors) / math.sqrt(count):.2f}"
             )
 
 

@@ -1,4 +1,4 @@
-"""Folders that a long job keeps to itself."""
+"""The lock by which a long job keeps a folder to itself."""
 
 import sys
 from collections.abc import Iterator
@@ -6,14 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from goengine.errors import GoError
-
-
-def claim_folder(manifest: Path, refusal: str) -> None:
-    """Create a manifest's folder. Raise GoError, ending in `refusal`, if it has other files and no manifest."""
-    folder = manifest.parent
-    folder.mkdir(parents=True, exist_ok=True)
-    if not manifest.exists() and any(not entry.name.startswith(".") for entry in folder.iterdir()):
-        raise GoError(f"{folder} is not empty, and {refusal}")
 
 
 @contextmanager

@@ -9,6 +9,7 @@ LAYERS = [
     "extras",
     "files",
     "locks",
+    "folders",
     "archives",
     "jit",
     "jobs",

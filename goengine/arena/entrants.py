@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from goengine.arena.client import OURSELVES, join_command, split_command
-from goengine.arena.settings import BUILTIN_OPTION
 from goengine.errors import GoError
 from goengine.network.catalogue import find_network, stored_networks
 from goengine.network.loading import load_network
@@ -17,15 +16,15 @@ def our_command(*options: str) -> str:
     return join_command([OURSELVES, "gtp", *options])
 
 
-def preset_command(preset: str, *options: str) -> str:
-    """Return `our_command`, kept from `--network auto`: a preset's results must not change with what is installed."""
-    return our_command(*options, *(BUILTIN_OPTION if preset in WITH_NETWORK else ()))
+def preset_suffix(entrant: str) -> str:
+    """Return what keeps a preset from `--network auto`: its results must not change with what is installed."""
+    return " --network builtin" if entrant in WITH_NETWORK else ""
 
 
 def command_of(entrant: str, options: Sequence[str]) -> str:
-    """An entrant is a preset, a network or a command. `options` are given to the first two kinds."""
+    """Return the command of a preset, a network or a command. `options` are given to the first two kinds."""
     if entrant in PRESETS:
-        return preset_command(entrant, "--preset", entrant, *options)
+        return our_command("--preset", entrant, *options)
     is_data = Path(entrant).is_file() and not shutil.which(entrant)
     if is_data or entrant in stored_networks() or (entrant.endswith((".npz", ".gz")) and " " not in entrant):
         load_network(find_network(entrant))  # so that a bad file is found before any game

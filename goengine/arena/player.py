@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 from goengine.arena.client import EngineFailure, GtpClient, Refusal, excerpt
-from goengine.arena.luggage import Luggage
+from goengine.arena.engine_files import EngineFiles
 from goengine.arena.settings import Settings
 
 PATIENCE_SECONDS = 120  # Starting and scoring get at least this long, however short the limit on a move is.
@@ -13,9 +13,9 @@ PATIENCE_SECONDS = 120  # Starting and scoring get at least this long, however s
 class Player:
     """`new_game` starts the engine if need be, and must come before the other methods."""
 
-    def __init__(self, label: str, command: str, settings: Settings, luggage: Luggage) -> None:
+    def __init__(self, label: str, command: str, settings: Settings, files: EngineFiles) -> None:
         self.label = self.name = label
-        self._command, self._settings, self._luggage = command, settings, luggage
+        self._command, self._settings, self._files = command, settings, files
         self._client: GtpClient | None = None
         self._known: set[str] = set()
 
@@ -24,7 +24,7 @@ class Player:
         if self._client:
             with suppress(EngineFailure):
                 return self._set_up()
-        command = self._luggage.unpack(self._command)
+        command = self._files.localise(self._command)
         self._client = GtpClient(command, max(self._settings.move_timeout, PATIENCE_SECONDS), self.label)
         self._known = set(self.ask("list_commands").split())
         self.name = excerpt(f"{self.ask('name')} {self.ask('version')}")

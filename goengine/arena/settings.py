@@ -14,16 +14,6 @@ def side_name(index: int) -> str:
     return chr(ord("A") + index) if index < 26 else str(index + 1)
 
 
-# What ends a preset's command. It was once the default, so results folders are compared without it.
-BUILTIN_OPTION = ("--network", "builtin")
-
-
-def _identity(command: str) -> list[str]:
-    words = split_command(command)
-    is_preset = any(word.startswith("--preset") for word in words[2:3])
-    return words[:-2] if is_preset and tuple(words[-2:]) == BUILTIN_OPTION else words
-
-
 @dataclass(frozen=True)
 class Settings:
     commands: tuple[str, ...]  # A's, B's and, in a tournament, the others'
@@ -34,11 +24,15 @@ class Settings:
     time: TimeControl | None = None
     move_timeout: float = 600
     time_left: bool = True  # whether engines are told their clocks before each move
+    suffixes: tuple[str, ...] = ()  # added to the commands when they are run, but not kept in a results folder
 
     def __post_init__(self) -> None:
         # Find a bad size, komi or command before anything is started.
         self.new_game()
         self.to_json()
+
+    def command_line(self, index: int) -> str:
+        return self.commands[index] + (self.suffixes[index] if self.suffixes else "")
 
     def new_game(self) -> Game:
         return Game(self.size, self.komi, self.rules)
@@ -46,7 +40,7 @@ class Settings:
     def to_json(self) -> dict[str, Any]:
         """Return the settings under the names of their options."""
         return {
-            **{f"engine {side_name(index)}": _identity(command) for index, command in enumerate(self.commands)},
+            **{f"engine {side_name(index)}": split_command(command) for index, command in enumerate(self.commands)},
             "--size": self.size,
             "--komi": self.komi,
             "--rules": self.rules.to_json() if self.rules else None,

@@ -1,13 +1,10 @@
 """A match's result so far, from A's side, as data and as text."""
 
 from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
-from goengine.arena.openings import Openings
 from goengine.arena.outcome import FORFEITS, Outcome
 from goengine.arena.statistics import SPRT_BOUND, Sprt, estimate_elo, score_interval, to_elo
-from goengine.arena.table import Pairing
 
 
 class Standings:
@@ -16,12 +13,6 @@ class Standings:
         self._sprt = sprt
         self._results: Counter[float] = Counter()  # games, by A's points
         self._pairs = [0] * 5  # finished pairs, by twice A's points
-
-    def pairings(self, openings: Openings, games: int) -> Iterator[Pairing]:
-        for number, opening in zip(range(1, games + 1, 2), openings, strict=False):
-            yield Pairing(number, opening)
-            if number < games:
-                yield Pairing(number + 1, opening)
 
     def add(self, outcome: Outcome) -> None:
         self.outcomes[outcome.number] = outcome

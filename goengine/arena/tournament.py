@@ -1,34 +1,23 @@
-"""A round robin. In each round every two players play one opening twice, so it is fair wherever it is stopped."""
+"""A round robin's result so far, as data and as text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from goengine.arena.client import excerpt
-from goengine.arena.openings import Openings
 from goengine.arena.outcome import FORFEITS, Outcome
 from goengine.arena.ratings import rate
 from goengine.arena.settings import side_name
-from goengine.arena.table import Pairing
 
 
 class Tournament:
-    """The schedule, and the results so far."""
-
     decision = None  # Nothing ends it early.
 
     def __init__(self, names: Sequence[str]) -> None:
         self.outcomes: dict[int, Outcome] = {}  # by number
         self._names, self._pairs = names, list(combinations(range(len(names)), 2))
-
-    def pairings(self, openings: Openings, games: int) -> Iterator[Pairing]:
-        """`games` is for each two players."""
-        for played, opening in zip(range(0, games, 2), openings, strict=False):
-            for index, pair in enumerate(self._pairs):
-                first = played * len(self._pairs) + 2 * index + 1
-                yield from (Pairing(first + swap, opening, pair) for swap in range(min(games - played, 2)))
 
     def _pair_of(self, outcome: Outcome) -> tuple[int, int]:
         return self._pairs[(outcome.number - 1) // 2 % len(self._pairs)]

@@ -13,7 +13,7 @@ from goengine.cli.offer import mention_network, offer_network
 from goengine.cli.options import SearchOptions, search_options
 from goengine.cli.record_files import STANDARD_INPUT, all_games, komi_option
 from goengine.errors import GoError
-from goengine.jobs.executor import MAX_PLACES, open_executor
+from goengine.jobs.executor import MAX_WORKERS, open_executor
 from goengine.review.request import Line, Request, Span, parse_line, parse_moves
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def _parsed(parse: Callable[[str], object]) -> Callable[[str], object]:
 @click.option("--html", metavar="OUT", help="Write a page to step through.")
 @click.option("--force", is_flag=True, help="Let OUT replace a file that is not a review, or a fuller page.")
 @komi_option
-@click.option("--parallel", metavar="N", type=click.IntRange(1, MAX_PLACES), help="Review this many games at once.")
+@click.option("--parallel", metavar="N", type=click.IntRange(1, MAX_WORKERS), help="Review this many games at once.")
 @search_options
 def analyze(
     files: tuple[str, ...],

@@ -16,13 +16,15 @@ from goengine.board.rules import DEFAULT_KOMI
 from goengine.cli.options import Number
 from goengine.cli.process import INTERRUPTED
 from goengine.errors import GoError
-from goengine.jobs.executor import MAX_PLACES, Executor, open_executor
+from goengine.jobs.executor import MAX_WORKERS, open_executor
+from goengine.jobs.pool import Pool
 
 if TYPE_CHECKING:
-    from goengine.arena.luggage import Luggage
-    from goengine.arena.match import Scoreboard
     from goengine.arena.openings import Openings
+    from goengine.arena.runner import GameRunner
     from goengine.arena.settings import Settings
+    from goengine.arena.standings import Standings
+    from goengine.arena.tournament import Tournament
 
 DEFAULT_GAMES, MAX_GAMES = 20, 999_999
 DEFAULT_VISITS = 200
@@ -51,7 +53,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "seed": {"type": int, "default": 0, "help": "Chooses the openings."},
     "parallel": {
-        "type": click.IntRange(1, MAX_PLACES),
+        "type": click.IntRange(1, MAX_WORKERS),
         "metavar": "N",
         "help": "Games at once on this machine.  [default: 1; with --cluster local, the cores available]",
     },
@@ -80,7 +82,7 @@ class GameOptions:
     results: Path | None
     as_json: bool
 
-    def arrange(self, commands: Sequence[str]) -> "tuple[Settings, Openings]":
+    def arrange(self, commands: Sequence[str], suffixes: Sequence[str]) -> "tuple[Settings, Openings]":
         from goengine.arena.clock import TimeControl
         from goengine.arena.openings import Openings
         from goengine.arena.settings import Settings
@@ -97,16 +99,19 @@ class GameOptions:
             time=None if self.time is None else TimeControl.parse(self.time),
             move_timeout=self.move_timeout,
             time_left=not self.no_time_left,
+            suffixes=tuple(suffixes),
         )
         return settings, Openings(settings, self.openings, self.opening_moves, self.seed)
 
     @contextmanager
-    def venue(self, settings: "Settings") -> "Iterator[tuple[Executor, Luggage]]":
-        from goengine.arena.luggage import Luggage
+    def open_runner(self, settings: "Settings") -> "Iterator[tuple[GameRunner, Pool]]":
+        from goengine.arena.engine_files import EngineFiles
+        from goengine.arena.runner import GameRunner
 
-        luggage = Luggage(filter(None, [*settings.commands, settings.referee]) if self.cluster else ())
-        with closing(open_executor(self.parallel or (None if self.cluster else 1), self.cluster)) as executor:
-            yield executor, luggage
+        files = EngineFiles(filter(None, [*settings.commands, settings.referee]) if self.cluster else ())
+        workers = self.parallel or (None if self.cluster else 1)
+        with closing(GameRunner(settings, files)) as runner, closing(open_executor(workers, self.cluster)) as executor:
+            yield runner, executor
 
     @contextmanager
     def showing(self, noun: str, summary: Callable[[], tuple[dict[str, Any], str]]) -> Iterator[None]:
@@ -129,13 +134,20 @@ class GameOptions:
                 raise
             show(complete=True)
 
-    def play(self, noun: str, commands: Sequence[str], games: int, board: "Scoreboard") -> None:
+    def play(
+        self,
+        noun: str,
+        commands: Sequence[str],
+        games: int,
+        standings: "Standings | Tournament",
+        suffixes: Sequence[str] = (),
+    ) -> None:
         from goengine.arena.match import play_games
 
-        with self.showing(noun, lambda: (board.to_json(), board.to_text())):
-            settings, openings = self.arrange(commands)
-            with self.venue(settings) as (executor, luggage):
-                play_games(settings, openings, games, board, executor, luggage, self.results, report)
+        with self.showing(noun, lambda: (standings.to_json(), standings.to_text())):
+            settings, openings = self.arrange(commands, suffixes)
+            with self.open_runner(settings) as (runner, executor):
+                play_games(runner, openings, games, standings, executor, self.results, report)
 
 
 def game_options(command: _Command) -> _Command:

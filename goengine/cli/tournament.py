@@ -19,7 +19,8 @@ def tournament(players: tuple[str, ...], games: int, limits: list[str], options:
     """
     if not 2 <= len(players) <= MAX_PLAYERS:
         raise click.UsageError(f"name from 2 to {MAX_PLAYERS} players")
-    from goengine.arena.entrants import command_of
+    from goengine.arena.entrants import command_of, preset_suffix
     from goengine.arena.tournament import Tournament
 
-    options.play("tournament", [command_of(player, limits) for player in players], games, Tournament(players))
+    commands = [command_of(player, limits) for player in players]
+    options.play("tournament", commands, games, Tournament(players), [preset_suffix(player) for player in players])

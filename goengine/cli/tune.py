@@ -46,7 +46,7 @@ def tune(
 
     What it finds is an estimate: confirm it with `goengine match`.
     """
-    from goengine.arena.entrants import our_command, preset_command
+    from goengine.arena.entrants import our_command, preset_suffix
     from goengine.arena.spsa import Parameter
     from goengine.arena.tuning import Tuning
     from goengine.search.presets import load_weights
@@ -58,12 +58,9 @@ def tune(
     if not options.time and (idle := [each.name for each in parameters if each.name.startswith("time_")]):
         raise GoError(f"{idle[0]} matters only on a clock: give --time")
     load_weights(preset, network, None, None)  # so that a bad file is found before any game
-    if network:
-        command = our_command(f"--preset={preset}", f"--network={network}", *limits)
-    else:
-        command = preset_command(preset, f"--preset={preset}", *limits)
-    settings, openings = options.arrange([command, command])
-    tuning = Tuning(settings, openings, parameters, options.seed)
+    command = our_command(f"--preset={preset}", *([f"--network={network}"] if network else []), *limits)
+    settings, openings = options.arrange([command] * 2, ["" if network else preset_suffix(preset)] * 2)
+    tuning = Tuning(openings, parameters, options.seed)
 
     def summary() -> tuple[dict[str, Any], str]:
         state = tuning.state
@@ -73,5 +70,5 @@ def tune(
         )
 
     seconds = 60 * (minutes or (math.inf if games else DEFAULT_MINUTES))
-    with options.showing("tuning", summary), options.venue(settings) as (executor, luggage):
-        tuning.run(games or math.inf, seconds, executor, luggage, options.results, report)
+    with options.showing("tuning", summary), options.open_runner(settings) as (runner, executor):
+        tuning.run(runner, games or math.inf, seconds, executor, options.results, report)

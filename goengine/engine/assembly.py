@@ -5,6 +5,7 @@ from functools import partial
 
 from goengine.errors import GoError
 from goengine.jobs.executor import open_cluster
+from goengine.jobs.shared import share
 from goengine.search.ensemble import Ensemble
 from goengine.search.presets import Weights, new_search
 from goengine.search.remote import RemoteSearch
@@ -36,11 +37,11 @@ def assemble(
         raise GoError(f"cannot reserve {size >> 20} MB of memory") from None
     if not cluster or trees == 1:
         return Ensemble(members) if here > 1 else members[0]
-    workers = open_cluster(cluster, trees and trees - 1)
-    count = trees - 1 if trees else workers.places
-    remote = [RemoteSearch(workers, index, recipe(index + 1, 1, size), settings) for index in range(count)]
-    for search in remote:
-        search.warm_up()
+    pool = open_cluster(cluster, trees and trees - 1)
+    count = trees - 1 if trees else pool.workers
+    new_remote = share(partial(new_search, *weights, settings, 1, size, device=device, precision=precision))
+    seeds = [None if seed is None else seed + (index + 1 << 64) for index in range(count)]
+    remote = [RemoteSearch(pool, index, new_remote, seeds[index], settings) for index in range(count)]
     ensemble = Ensemble(members, remote)
-    weakref.finalize(ensemble, workers.close)
+    weakref.finalize(ensemble, pool.close)
     return ensemble

@@ -11,8 +11,7 @@ from goengine.engine.judge import judge
 from goengine.errors import GoError
 from goengine.features.inspect import read_ladder, vital_points
 from goengine.jit.background import in_background
-from goengine.jobs.processes import ProcessExecutor
-from goengine.jobs.worker import Caller
+from goengine.jobs.processes import ProcessPool
 from goengine.network.catalogue import find_network
 from goengine.network.design import Design, new_network
 from goengine.network.loading import load_network
@@ -55,8 +54,8 @@ def compile_on_two_cores(preset: str, network: str, precision: str) -> None:
     """Compile the search and, if that is slow, meanwhile have another process put a network's kernels in the cache."""
     search = in_background(partial(compile_preset, preset))
     if wait([search], _WARM_SECONDS).not_done:
-        with closing(ProcessExecutor(1)) as executor, suppress(GoError):  # What it fails to compile is compiled later.
-            list(executor.run(Caller(), [partial(_compile_network, network, precision)]))
+        with closing(ProcessPool(1)) as executor, suppress(GoError):  # What it fails to compile is compiled later.
+            list(executor.run([partial(_compile_network, network, precision)]))
     search.result()
 
 

@@ -1,1 +1,1 @@
-"""One executor for parallel work."""
+"""Parallel work on `concurrent.futures` executors: in this process, in child processes, or on a Dask cluster."""

@@ -1,122 +1,167 @@
-"""Jobs on a dask.distributed cluster: one place for each thread of each of its workers.
+"""Jobs on a dask.distributed cluster.
 
-Dask carries the jobs, and we choose where each goes, because a place remembers its worker and its parcels. The job of
-a worker that dies is given to another, and only one answer to it is ever taken. A job that has begun cannot be
-interrupted: abandoning it drops its result, and closing the cluster closes its worker under it.
+Dask runs a dead or retired worker's job again on another, and gives one answer to it. A job that has begun cannot be
+interrupted: closing the cluster drops its result, and closes its shared arguments under it.
 """
 
+import asyncio
 import logging
+import pickle
+import signal
 import threading
 import time
+import uuid
 import warnings
-from collections import deque
-from collections.abc import Generator, Iterable
-from contextlib import ExitStack, suppress
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
 
-from distributed import Client
+import dask
+from distributed import Client, KilledWorker, LocalCluster
 
+from goengine import __version__
 from goengine.errors import GoError
-from goengine.jobs.local_cluster import ignore_ctrl_c, start_here
-from goengine.jobs.parcels import Parcel
-from goengine.jobs.seats import Lost, Seat
-from goengine.jobs.worker import Worker
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+from goengine.jobs.pool import POLL_SECONDS, Pool, Result
+from goengine.jobs.processes import starting_children
+from goengine.jobs.shared import Shared, WorkerCopy, call_pickled, close_copies
 
 CONNECT_SECONDS = 10
 WAIT_SECONDS = 120  # for a worker, while there is none
-MAX_DEATHS = 3  # of workers, during one job
 
-_CENSUS_SECONDS = 0.25
+_CLOSING_SECONDS = 5
+_LOOPBACK = "127.0.0.1"
+# The profiler samples every thread a hundred times a second, which a busy core feels.
+_LOCAL_CONFIG = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "500ms"}
+
+Slot: TypeAlias = tuple[str, int]  # a Dask worker's address, and one of its threads
 
 
 class _Client(Client):
     def __del__(self) -> None:
-        """Dask's would try to close a client that never connected, wait for it, and print a traceback."""
+        """Do nothing. Dask's would try to close a client that never connected, wait for it, and print a traceback."""
 
 
-class Cluster:
-    def __init__(self, address: str, local_places: int) -> None:
-        self._address, self._news, self._closed = address, threading.Event(), threading.Event()
-        self.seats: list[Seat] = []  # Another thread keeps this up to date.
+class Cluster(Pool):
+    """Dask's executor, with each job steered to a slot. Left to itself, Dask sends all to where their data is."""
+
+    def __init__(self, address: str, local_workers: int) -> None:
+        self.slots: list[Slot] = []  # oldest first; another thread keeps this up to date
+        self._address = address
+        self._id = uuid.uuid4().hex
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._last_seen = time.monotonic()  # a worker
+        self._latest: dict[Slot | None, Future[Any]] = {}
+        self._sent: WeakKeyDictionary[Shared, tuple[Any, dict[Slot | None, Any]]] = WeakKeyDictionary()
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        warnings.filterwarnings("ignore", "Sending large graph")  # A parcel may be large, but goes only once.
+        warnings.filterwarnings("ignore", "Sending large graph")  # A shared value may be large, but goes only once.
         with ExitStack() as stack:
             try:
-                scheduler = stack.enter_context(start_here(local_places)) if address == "local" else address
+                scheduler = stack.enter_context(_start_here(local_workers)) if address == "local" else address
                 self._client = stack.enter_context(_Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False))
-                if address == "local":
-                    self._client.run(ignore_ctrl_c)
+                if address == "local":  # The terminal signals our workers too, but it is for us to stop them.
+                    self._client.run(_ignore_ctrl_c)
                 self._count_workers()
             except (OSError, ValueError, TypeError, RuntimeError) as error:
                 raise GoError(f"cannot use the cluster {address}: {error}".splitlines()[0]) from error
             self._stack = stack.pop_all()
+        self._executor = self._client.get_executor(pure=False)
         threading.Thread(target=self._keep_counting, daemon=True).start()
 
-    @property
-    def places(self) -> int:
-        return max(len(self.seats), 1)
+    def submit(self, function: Callable[..., Result], /, *args: Any, **keywords: Any) -> Future[Result]:
+        idle = (slot for slot in self.slots if slot not in self._latest or self._latest[slot].done())
+        return self.submit_to(next(idle, None), partial(function, **keywords), *args)
 
-    def run(
-        self, worker: Worker[Job, Result], jobs: Iterable[Job], keep_interrupted: bool = False
-    ) -> Generator[Result]:
-        parcel, fresh = Parcel(worker), ((job, 0) for job in jobs)
-        running: dict[Seat, tuple[Job, int]] = {}  # each job, with how many workers have died during it
-        again: deque[tuple[Job, int]] = deque()
-        is_exhausted, last_seen = False, time.monotonic()
-        while running or again or not is_exhausted:
-            self._news.clear()
-            for seat in self.seats:
-                if seat.is_idle and not seat.is_lost and seat not in running:
-                    if not (entry := again.popleft() if again else next(fresh, None)):
-                        is_exhausted = True
-                        break
-                    seat.give(parcel, entry[0])
-                    running[seat] = entry
-            if self._closed.is_set():
-                raise GoError(f"the connection to the cluster {self._address} was lost")
-            if self.seats:
-                last_seen = time.monotonic()
-            elif time.monotonic() > last_seen + WAIT_SECONDS:
-                raise GoError(f"the cluster {self._address} has had no worker for {WAIT_SECONDS} seconds")
-            if seat_done := next((seat for seat in running if seat.is_idle), None):
-                job, deaths = running.pop(seat_done)
-                try:
-                    result = seat_done.take()
-                except Lost:
-                    if deaths + 1 == MAX_DEATHS:
-                        raise GoError(f"{MAX_DEATHS} of the cluster's workers died during the same job") from None
-                    again.append((job, deaths + 1))
-                else:
-                    yield result
-            elif running or again or not is_exhausted:
-                self._news.wait(_CENSUS_SECONDS)
+    def submit_to(self, slot: Slot | None, function: Callable[..., Result], *args: Any) -> Future[Result]:
+        """Run a job in a slot for as long as that exists, or else anywhere. Raise GoError if the scheduler has gone."""
+        place = {"workers": [slot[0]], "allow_other_workers": True} if slot else {}
+        job = pickle.dumps((function, [None if isinstance(each, Shared) else each for each in args]))
+        try:
+            with self._lock:
+                copies = {at: self._copy(it, slot, place) for at, it in enumerate(args) if isinstance(it, Shared)}
+            self._latest[slot] = self._executor.submit(call_pickled, __version__, job, copies, **place)
+        except Exception:
+            self._check_connection()
+            raise
+        return self._latest[slot]
+
+    @contextmanager
+    def explaining_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except KilledWorker as error:
+            raise GoError(f"{error.allowed_failures + 1} of the cluster's workers died during the same job") from None
+        except CancelledError:
+            raise GoError(f"the connection to the cluster {self._address} was lost") from None
+        except ModuleNotFoundError as error:
+            raise GoError(f"a worker of the cluster lacks the module {error.name}") from error
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._executor.shutdown(wait and not cancel_futures)
+        self.close()
 
     def close(self) -> None:
-        with suppress(Exception):  # Whatever fails here, Dask drops the places when we have gone.
-            for seat in self.seats:
-                seat.leave()
+        if self.slots:
+            with suppress(Exception):  # Whatever fails here, Dask drops the copies when we have gone.
+                self._client.run(asyncio.to_thread, close_copies, self._id, callback_timeout=_CLOSING_SECONDS)
         self._closed.set()
         with suppress(OSError):
             self._stack.close()
 
+    def _copy(self, shared: Shared, slot: Slot | None, place: dict[str, Any]) -> Any:
+        """Return Dask's future of a slot's own copy. It is a task, as scattered data would die with its worker."""
+        submit = partial(self._client.submit, pure=False, **place)
+        if shared not in self._sent:
+            self._sent[shared] = submit(bytes, pickle.dumps(shared.value)), {}
+        pickled, copies = self._sent[shared]
+        for gone in copies.keys() - self.slots:  # Jobs that have no slot may run at once, so each has a new copy.
+            del copies[gone]
+        if slot not in copies:
+            copies[slot] = submit(WorkerCopy, pickled, self._id)
+        return copies[slot]
+
+    def _wait(self, running: set[Future[Result]]) -> set[Future[Result]]:
+        self._check_connection()
+        if time.monotonic() > self._last_seen + WAIT_SECONDS and not self.slots:
+            raise GoError(f"the cluster {self._address} has had no worker for {WAIT_SECONDS} seconds")
+        return super()._wait(running)
+
+    def _check_connection(self) -> None:
+        if self._closed.is_set() or self._client.status != "running":
+            raise GoError(f"the connection to the cluster {self._address} was lost")
+
     def _count_workers(self) -> None:
-        threads, seats = self._client.nthreads(), self.seats
-        for seat in seats:
-            seat.is_lost |= seat.address not in threads
-        seats = [seat for seat in seats if not seat.is_lost]
-        for address, count in threads.items():
-            missing = count - sum(seat.address == address for seat in seats)
-            seats += [Seat(self._client, address, self._news) for _ in range(missing)]
-        self.seats = seats
+        found = {(address, thread) for address, count in self._client.nthreads().items() for thread in range(count)}
+        self.slots = [slot for slot in self.slots if slot in found] + sorted(found.difference(self.slots))
+        self.workers = max(len(found), 1)
+        if found:
+            self._last_seen = time.monotonic()
 
     def _keep_counting(self) -> None:
         with suppress(Exception):  # A client whose scheduler has gone raises many kinds.
-            while not self._closed.wait(_CENSUS_SECONDS):
+            while not self._closed.wait(POLL_SECONDS):
                 self._count_workers()
         self._closed.set()
-        for seat in self.seats:
-            seat.is_lost = True
-        self.seats = []
+        self.slots = []
+
+
+def _ignore_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _start_here(workers: int) -> LocalCluster:
+    """Start a scheduler and workers on loopback. Dask also serves HTTP, on every interface unless told otherwise."""
+    with dask.config.set(_LOCAL_CONFIG), starting_children():
+        return LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host=_LOOPBACK,
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
+            worker_dashboard_address=None,
+        )

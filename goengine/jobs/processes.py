@@ -1,170 +1,121 @@
 """Jobs in child processes. They are spawned, never forked, and end when their parent does, even if it is killed."""
 
 import _thread
+import atexit
 import multiprocessing
-import queue
+import os
 import signal
+import sys
 import threading
-import time
-import traceback
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
-from typing import Any, TypeVar
+from typing import Any
 
 from goengine.errors import GoError
-from goengine.jobs.parcels import Courier, Parcel, Shipment
-from goengine.jobs.worker import Place, Worker
+from goengine.jobs.pool import Pool, Result
+from goengine.jobs.shared import WorkerCopy, call, close_copies
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+_CLOSING_SECONDS = 15  # A child that takes longer to end is killed.
 
-_CLOSING_SECONDS = 15  # A child that takes longer to close its worker is killed.
-_INTERRUPT = None  # sent in place of a job
+# A child's state.
+_abandoned = threading.Event()
+_is_in_job = False
+_copies: dict[str, WorkerCopy] = {}  # those of the latest job
 
 
-class ProcessExecutor:
-    """Runs jobs in up to `places` children, each started when it is first needed."""
+class ProcessPool(Pool, ProcessPoolExecutor):
+    """Runs jobs in up to `workers` children. Closing it raises KeyboardInterrupt in those that are running."""
 
-    def __init__(self, places: int) -> None:
-        self.places = places
-        self._children: list[_Child] = []
+    def __init__(self, workers: int) -> None:
+        self.workers = workers
+        # Nothing is sent on this pipe. The children see it close, whether we close it or die.
+        theirs, self._lifeline = multiprocessing.Pipe(duplex=False)
+        with starting_children():
+            super().__init__(workers, multiprocessing.get_context("spawn"), _start_child, (theirs,))
+        self._children = self._processes  # The base class forgets them when it shuts down.
 
-    def run(
-        self, worker: Worker[Job, Result], jobs: Iterable[Job], keep_interrupted: bool = False
-    ) -> Generator[Result]:
-        children, parcel = self._children, Parcel(worker)
+    def submit(self, function: Callable[..., Result], /, *args: Any, **keywords: Any) -> Future[Result]:
+        with starting_children() if len(self._children) < self.workers else nullcontext():
+            return super().submit(_run_job, partial(function, **keywords), args)
+
+    @contextmanager
+    def explaining_failures(self) -> Iterator[None]:
         try:
-            for job in jobs:
-                if all(child.busy for child in children):
-                    children.append(_Child())
-                next(child for child in children if not child.busy).give(parcel, job)
-                if sum(child.busy for child in children) == self.places:
-                    yield _next_result(children)
-            while any(child.busy for child in children):
-                yield _next_result(children)
-        except KeyboardInterrupt:
-            if keep_interrupted:
-                try:
-                    yield from _interrupted_results(children)
-                finally:
-                    self.close()  # A child obeys only one interruption.
-            raise
-        finally:
-            if any(child.busy for child in children):
-                self.close()
+            yield
+        except BrokenExecutor:
+            self.close()
+            status = max((child.exitcode or 0 for child in self._children.values()), key=abs, default=0)
+            raise GoError(f"a worker process ended unexpectedly, with status {status}") from None
 
     def close(self) -> None:
-        children, self._children = self._children, []
-        for child in children:
-            child.jobs.close()
-            child.results.close()
-        deadline = time.monotonic() + _CLOSING_SECONDS
-        for child in children:
-            child.process.join(max(deadline - time.monotonic(), 0))
-            child.process.kill()
-            child.process.join()
+        self._lifeline.close()
+        deadline = threading.Timer(_CLOSING_SECONDS, self._kill)
+        deadline.start()
+        self.shutdown(cancel_futures=True)
+        deadline.cancel()
 
-
-class _Child:
-    def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        their_jobs, self.jobs = context.Pipe(duplex=False)
-        self.results, their_results = context.Pipe(duplex=False)
-        self.process = context.Process(target=_serve, args=(their_jobs, their_results))
-        self.busy, self._courier = False, Courier()
-        self.is_working = False  # It is busy, and no message to it or from it is half sent.
-        with their_jobs, their_results, ctrl_c_ignored():
-            self.process.start()
-
-    def give(self, worker: Parcel[Worker[Any, Any]], job: object) -> None:
-        self.busy = True
-        with suppress(OSError):  # `take` reports a dead child.
-            self.jobs.send(self._courier.pack((worker, job)))
-        self.is_working = True
-
-    def take(self) -> Any:
-        self.is_working = False
-        try:
-            result, error = self.results.recv()
-        except (EOFError, OSError):
-            self.process.join(_CLOSING_SECONDS)
-            raise GoError(f"a worker process ended unexpectedly, with status {self.process.exitcode}") from None
-        self.busy = False
-        if error:
-            raise error
-        return result
-
-
-def _next_result(children: list[_Child]) -> Any:
-    ready = wait([child.results for child in children if child.busy])
-    return next(child for child in children if child.results in ready).take()
-
-
-def _interrupted_results(children: list[_Child]) -> Iterator[Any]:
-    working = [child for child in children if child.is_working]
-    for child in working:
-        with suppress(OSError):
-            child.jobs.send(_INTERRUPT)
-    deadline = time.monotonic() + _CLOSING_SECONDS
-    for child in working:
-        with suppress(GoError):  # A job that has nothing to return lets the interruption end its process.
-            if wait([child.results], max(deadline - time.monotonic(), 0)):
-                yield child.take()
+    def _kill(self) -> None:
+        for child in self._children.values():
+            child.kill()
 
 
 @contextmanager
-def ctrl_c_ignored() -> Iterator[None]:
-    """A child inherits this, and so prints no traceback if Ctrl-C comes while it is still importing."""
+def starting_children() -> Iterator[None]:
+    """Keep the processes that the block starts from printing a traceback or a warning when we are stopped."""
+    if sys.platform != "win32":  # If we end abruptly, Python's tracker frees our semaphores, and need not say so.
+        sys.warnoptions.append("ignore:resource_tracker")
+        resource_tracker.ensure_running()
+        sys.warnoptions.pop()
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)  # A child inherits this while it is still importing.
     try:
         yield
     finally:
         signal.signal(signal.SIGINT, previous)
 
 
-def _serve(jobs: Connection, results: Connection) -> None:
-    """A child's whole life. The end of its pipe of jobs tells it to stop."""
-    inbox: queue.SimpleQueue[list[Any]] = queue.SimpleQueue()  # An empty list marks the end.
-    interruptible = True
-
-    def listen() -> None:
-        try:
-            with suppress(EOFError, OSError):
-                while True:
-                    if (message := jobs.recv()) is _INTERRUPT:
-                        _thread.interrupt_main(signal.SIGTERM)
-                    else:
-                        inbox.put([message])
-        finally:
-            _thread.interrupt_main(signal.SIGTERM)
-            inbox.put([])
-
-    def stop(*_: object) -> None:
-        nonlocal interruptible
-        if interruptible:
-            interruptible = False
+def _start_child(lifeline: Connection) -> None:
+    def interrupt(*_: object) -> None:
+        global _is_in_job
+        if _abandoned.is_set() and _is_in_job:
+            _is_in_job = False
             raise KeyboardInterrupt
+
+    def leave(*_: object) -> None:
+        try:
+            close_copies()
+        finally:
+            os._exit(0)
+
+    def watch(parent: Any) -> None:
+        wait([lifeline])
+        _abandoned.set()
+        _thread.interrupt_main()
+        parent.join()
+        leave()
 
     # The terminal signals the parent too, which decides. Programs that a job starts would inherit SIG_IGN.
     for name in {"SIGINT", "SIGHUP"} & signal.Signals.__members__.keys():
-        signal.signal(signal.Signals[name], lambda *_: None)
-    with closing(Place()) as place, suppress(KeyboardInterrupt, BrokenPipeError):
-        try:
-            signal.signal(signal.SIGTERM, stop)
-            threading.Thread(target=listen, daemon=True).start()
-            while message := inbox.get():
-                results.send(_attempt(place, message[0]))
-        finally:
-            interruptible = False
+        signal.signal(signal.Signals[name], interrupt)
+    signal.signal(signal.SIGTERM, leave)
+    atexit.register(close_copies)
+    threading.Thread(target=watch, args=[multiprocessing.parent_process()], daemon=True).start()
 
 
-def _attempt(place: Place, shipment: Shipment) -> tuple[object, Exception | None]:
+def _run_job(function: Callable[..., Result], args: tuple[object, ...]) -> Result:
+    global _copies, _is_in_job
+    kept = [_copies.get(each.key, each) if isinstance(each, WorkerCopy) else each for each in args]
+    _copies = {each.key: each for each in kept if isinstance(each, WorkerCopy)}
+    _is_in_job = True
     try:
-        return place.serve(shipment), None
-    except Exception as error:
-        error.add_note(f"In a worker process:\n{traceback.format_exc()}")
-        return None, error
+        if _abandoned.is_set():
+            raise KeyboardInterrupt
+        return call(function, kept)
+    finally:
+        _is_in_job = False

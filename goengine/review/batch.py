@@ -1,11 +1,12 @@
 """Reviewing many games at once: each game is a job, and each worker keeps one engine."""
 
 from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from goengine.jobs.executor import Executor
+from goengine.jobs.pool import Pool
+from goengine.jobs.shared import share
 from goengine.review import reviewer
 from goengine.review.review import Review
 
@@ -24,28 +25,26 @@ class _Reviewer:
         reviewer.run(job[1], self._engine, self._request)
         return job[0], job[1]
 
-    def close(self) -> None:
-        self._engine = None
-
 
 def review_all(
-    reviews: Iterable[Review], new_engine: "Callable[[], Engine]", request: reviewer.Request, executor: Executor
+    reviews: Iterable[Review], new_engine: "Callable[[], Engine]", request: reviewer.Request, executor: Pool
 ) -> Generator[Review, None, None]:
     """Yield the reviews, finished and in order. On Ctrl-C, yield what has been done of the others, and then raise."""
     waiting: dict[int, Review] = {}
     due = 0
     interrupted = False
     jobs = takewhile(lambda _: not interrupted, enumerate(reviews))
-    with closing(executor.run(_Reviewer(new_engine, request), jobs, keep_interrupted=True)) as results:
-        try:
-            for number, review in results:
-                interrupted |= review.interrupted  # A job in this very process takes the Ctrl-C for itself.
-                waiting[number] = review
-                while due in waiting:
-                    yield waiting.pop(due)
-                    due += 1
-        except KeyboardInterrupt:
-            interrupted = True
+    worker = share(_Reviewer(new_engine, request))
+    calls = (partial(_Reviewer.__call__, worker, job) for job in jobs)
+    try:
+        for number, review in executor.run(calls, keep_interrupted=True):
+            interrupted |= review.interrupted  # A job in this very process takes the Ctrl-C for itself.
+            waiting[number] = review
+            while due in waiting:
+                yield waiting.pop(due)
+                due += 1
+    except KeyboardInterrupt:
+        interrupted = True
     yield from (review for _, review in sorted(waiting.items()))
     if interrupted:
         raise KeyboardInterrupt

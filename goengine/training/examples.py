@@ -7,8 +7,8 @@ import numpy as np
 
 from goengine.board.points import BLACK, PASS, POINTS, reading_order
 from goengine.board.position import LEGAL, Position, fill_verdicts
-from goengine.features.encoder import encode, new_encoder
 from goengine.jit.kernel import Array
+from goengine.network.inference import encode_positions
 from goengine.network.layers import Network
 from goengine.training.samples import Samples
 
@@ -33,12 +33,8 @@ def grid_of(examples: Sequence[Example]) -> Array:
 
 def inputs(examples: Sequence[Example], network: Network) -> Samples:
     """Return the samples' "planes" and "scalars"."""
-    grid, encoder = grid_of(examples), new_encoder(network.planes, network.scalars)
-    planes = np.zeros((len(examples), grid.size), np.int64)
-    scalars = np.zeros((len(examples), len(network.scalars)), "f")
-    for index, example in enumerate(examples):
-        encode(example.position, example.verdicts, grid.ravel(), encoder, planes[index], scalars[index])
-    return {"planes": planes.reshape(-1, *grid.shape), "scalars": scalars}
+    planes, scalars = encode_positions(network, [example.position for example in examples])
+    return {"planes": planes, "scalars": scalars}
 
 
 def policy_targets(examples: Sequence[Example], chances: Array) -> Samples:

@@ -1,37 +1,35 @@
 """The round of the methods that read games: turn records into samples on every core, learn, and measure."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
 from goengine.errors import GoError
 from goengine.training.examples import Example
 from goengine.training.games import Games, Order
+from goengine.training.network_trainer import NetworkTrainer
 from goengine.training.positions import plain_examples
-from goengine.training.recipe import RecordsRecipe
+from goengine.training.recipe import SupervisedRecipe
 from goengine.training.samples import Samples, sample_cost, sample_count
-from goengine.training.trainer import Trainer
 
 _LAST_SAMPLES = 0.92  # Samples made later than this share of the time would hardly be used.
 _GATHERING = 0.5  # the most of the time left that a round's orders take
-_ORDERS_A_PLACE = 6  # in a round
+_ORDERS_PER_WORKER = 6  # in a round
 
 
-class RecordsTrainer(Trainer):
+class RecordsTrainer(NetworkTrainer):
     measures: ClassVar[tuple[str, ...]]
 
-    _recipe: RecordsRecipe
+    _recipe: SupervisedRecipe
+    _games: Games
     _validation: Samples
 
-    def __init__(self, recipe: RecordsRecipe, settings: Mapping[str, Any], games: Games) -> None:
-        self._games = games
-        super().__init__(recipe, settings)
-
     @abstractmethod
-    def _job_maker(self) -> Callable[[Order], Callable[[], tuple[int, Samples | None]]]:
-        """Return what makes this round's jobs. A job returns its order's number, and its samples."""
+    def _job(self) -> Callable[[Order], tuple[int, Samples | None]]:
+        """Return this round's job, as a `partial`. It returns its order's number, and its samples."""
 
     def _finished(self, samples: Samples) -> Samples:
         """Do to a job's samples what the job could not."""
@@ -47,7 +45,8 @@ class RecordsTrainer(Trainer):
     def _round(self) -> None:
         recipe, progress, before = self._recipe, self.progress, self.progress.labelled
         if progress.seconds < _LAST_SAMPLES * recipe.minutes * 60 or not len(self._window):
-            for number, samples in self._gather(map(self._job_maker(), self._orders())):
+            job = self._job()
+            for number, samples in self._gather(partial(job, order) for order in self._orders()):
                 if samples:
                     self._window.add(number, self._finished(samples))
                     progress.labelled += sample_count(samples)
@@ -61,6 +60,6 @@ class RecordsTrainer(Trainer):
     def _orders(self) -> Iterator[Order]:
         points = sample_cost(19) * min(max(self._recipe.window // 400, 20), 1000)
         has_time = self._part_of_the_time(_GATHERING)
-        for index in range(_ORDERS_A_PLACE * max(self._executor.places, 2)):
+        for index in range(_ORDERS_PER_WORKER * max(self._executor.workers, 2)):
             if has_time() or not (index or len(self._window)):
                 yield self._games.order(self._next_seed()[1], points)

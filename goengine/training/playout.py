@@ -4,10 +4,7 @@ A run first chooses a vocabulary: the patterns that are commonest in a sample of
 learn from more games, measure on held-out ones, save.
 """
 
-import time
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,26 +16,15 @@ from goengine.playout.policies import Policies, load_policies, save_policies, un
 from goengine.playout.vocabulary import Vocabulary, answers_to, commonest
 from goengine.records.corpus import is_held_out, read_corpus
 from goengine.training.move_prediction import TALLY, Pupil, Replayer
-from goengine.training.run import Progress, Run
+from goengine.training.recipe import PlayoutRecipe
+from goengine.training.trainer import Trainer
 
 _NAMES = ("rollout", "tree")
 _SAMPLE_GAMES = 8000
 _SQUARES, _RESPONSES, _DIAMONDS, _LEAST_COUNT = 8000, 12_000, 30_000, 4  # the most patterns, and how rare they may be
-_RATE, _DECAY_SHARE = 0.4, 0.5  # The rate falls to zero over this last share of the time.
+_RATE = 0.4
 _FIRST_SQUARED_GRADIENT = 0.5  # It keeps a rare pattern's first steps small.
 _ROUND_SECONDS = 20
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """The options of `goengine train playout`; docs/training.md describes them."""
-
-    run: Path
-    games: tuple[Path, ...]
-    minutes: float
-    max_games: int
-    validation: int
-    seed: int
 
 
 def _new_pupil(weights: Array) -> Pupil:
@@ -69,55 +55,50 @@ def measure(policies: Policies, texts: list[bytes]) -> dict[str, float]:
     return measured
 
 
-class PlayoutTraining:
-    def __init__(self, recipe: Recipe) -> None:
-        """Open or start a run."""
-        self._recipe, random = recipe, np.random.default_rng(recipe.seed)
+class PlayoutTraining(Trainer):
+    method = "playout"
+    report = (
+        "{steps:,} games, {trained:,} moves; the rollout policy predicts {rollout_matches:.1%}, "
+        "the tree policy {tree_matches:.1%}"
+    )
+    decay_share = 0.5
+
+    def __init__(self, recipe: PlayoutRecipe) -> None:
+        super().__init__(recipe, {})
+        random = np.random.default_rng(recipe.seed)
         texts = [text for source in recipe.games for text in read_corpus(source, recipe.max_games)]
         self._games = [texts[index] for index in random.permutation(len(texts)) if not is_held_out(texts[index])]
         self._held_out = [text for text in texts if is_held_out(text)][: recipe.validation]
         if not (self._games and self._held_out):
             raise GoError("too few games: some are needed to learn from, and some are held out")
-        self._run = Run(recipe.run, {"method": "playout", "--seed": recipe.seed})
+
+    def _open(self) -> None:
         if not self._run.initial.exists():
             save_policies(untrained_policies(choose_vocabulary(self._games[:_SAMPLE_GAMES])), self._run.initial)
         self._initial = load_policies(self._run.initial)
         self._pupils = _new_pupil(self._initial.rollout_weights), _new_pupil(self._initial.tree_weights)
-        self.progress: Progress = self._run.restore(self._load)
+        self.progress = self._run.restore(self._load)
+        self._replayer = Replayer(self._initial)
+        self._replayer.study(self._games[0], *self._pupils, 0, np.zeros(len(_NAMES), TALLY))  # to compile off the clock
 
-    def _arrays(self) -> dict[str, Array]:
+    def _checkpoint(self) -> dict[str, Array]:
         pupils = zip(_NAMES, self._pupils, strict=True)
         return {f"{name}/{key}": array for name, pupil in pupils for key, array in pupil._asdict().items()}
 
     def _load(self, stored: dict[str, Array]) -> None:
-        for name, array in self._arrays().items():
+        for name, array in self._checkpoint().items():
             array[:] = stored[name]
 
-    def train(self, show: Callable[[Progress], None]) -> None:
-        """Go on until the time is spent. `show` is called often."""
-        with self._run.alone():
-            self._train(show)
-
-    def _train(self, show: Callable[[Progress], None]) -> None:
-        progress, end, replayer = self.progress, self._recipe.minutes * 60, Replayer(self._initial)
-        tallies = np.zeros(len(_NAMES), TALLY)
-        replayer.study(self._games[0], *self._pupils, 0, tallies)  # This compiles, off the clock.
-        zero = time.monotonic() - progress.seconds
-        try:
-            while progress.seconds < end:
-                round_ends = min(progress.seconds + _ROUND_SECONDS, end)
-                while progress.seconds < round_ends:
-                    rate, tallies[:] = _RATE * min((1 - progress.seconds / end) / _DECAY_SHARE, 1), 0
-                    replayer.study(self._games[progress.steps % len(self._games)], *self._pupils, rate, tallies)
-                    progress.steps, progress.trained = progress.steps + 1, progress.trained + int(tallies["moves"][0])
-                    progress.seconds = time.monotonic() - zero
-                    show(progress)
-                self._measure()
-                self._run.save(self._arrays(), progress)
-                show(progress)
-        except KeyboardInterrupt:
-            self._run.save(self._arrays(), progress)
-            raise
+    def _round(self) -> None:
+        progress = self.progress
+        ends = min(progress.seconds + _ROUND_SECONDS, self._end)
+        while progress.seconds < ends:
+            tallies = np.zeros(len(_NAMES), TALLY)
+            text = self._games[progress.steps % len(self._games)]
+            self._replayer.study(text, *self._pupils, _RATE * self._rate(), tallies)
+            progress.steps, progress.trained = progress.steps + 1, progress.trained + int(tallies["moves"][0])
+            self._tick()
+        self._measure()
 
     def _measure(self) -> None:
         progress, (rollout, tree) = self.progress, self._pupils

@@ -10,16 +10,13 @@ import numpy as np
 
 from goengine.board.game import Game
 from goengine.board.handicap import free_handicap
-from goengine.board.points import PASS, SYMMETRIES, Colour, to_vertex
-from goengine.board.position import LEGAL
+from goengine.board.points import PASS, SYMMETRIES, Colour
 from goengine.board.rules import RULE_SETS, Rules
 from goengine.errors import GoError
-from goengine.jit.kernel import Record
-from goengine.network.inference import infer, new_runner
 from goengine.network.layers import Network
-from goengine.network.program import build_program
 from goengine.records.reading import parse_records
 from goengine.training.examples import Example, new_example
+from goengine.training.game_loop import PolicyPlayer, play
 
 _RULES = {
     "chinese-kgs": 8,
@@ -82,7 +79,7 @@ class Explorer:
 
     def __init__(self, student: Network, size: int, random: np.random.Generator) -> None:
         self._size, self._random = size, random
-        self._runner = new_runner(student, build_program(student, size, size))
+        self._student = PolicyPlayer(student, size, random)
 
     def examples(self, texts: Sequence[bytes]) -> Iterator[Example]:
         """Yield positions for ever: from the records, and when they run out, from games of the student's own."""
@@ -95,8 +92,7 @@ class Explorer:
                 if index == len(found) - 1 and random.random() < _PLAYED_OUT:
                     yield from self._play_out(game)
                 elif random.random() < _DETOURS / _FROM_RECORD:
-                    for _ in range(random.integers(_DETOUR_LENGTH) + 1):
-                        self._move(game)
+                    play(game, self._move, self._move, int(random.integers(_DETOUR_LENGTH)) + 1)
                     yield self._with_some_komi(_example(game))
         while True:
             game = Game(self._size, rules=self._some_rules())
@@ -111,38 +107,36 @@ class Explorer:
         weights = np.array(list(_RULES.values()))
         return RULE_SETS[self._random.choice(list(_RULES), p=weights / weights.sum())]
 
-    def _opinion(self, example: Example, temperature: float = 1.0) -> Record:
-        infer(self._runner, example.position, example.verdicts, int(self._random.integers(SYMMETRIES)), temperature, 1)
-        return self._runner.opinion
-
-    def _move(self, game: Game) -> Example:
-        """Play a move from the student's policy, and return the position before it."""
-        example = _example(game)
-        chances = self._opinion(example, 4.0 if self._random.random() < _BLUNDERS else 0.8).policy * (
-            example.verdicts == LEGAL
-        )
-        total = np.cumsum(chances, dtype=np.float64)
-        game.play(game.to_move, to_vertex(int(np.searchsorted(total, self._random.random() * total[-1], "right"))))
-        return example
+    def _move(self, game: Game) -> str:
+        return self._student(game, 4.0 if self._random.random() < _BLUNDERS else 0.8)
 
     def _play_out(self, game: Game) -> Iterator[Example]:
         """Play to the second pass, and yield some positions on the way: the last two, and one after an early pass."""
         line: list[Example] = []
-        while game.passes < 2 and len(line) < 1.2 * self._size**2:
-            line.append(self._move(game))
-            if self._random.random() < 1.5 / self._size**2:
+        early_passes: list[Example] = []
+
+        def recording(game: Game) -> str:
+            if line and self._random.random() < 1.5 / self._size**2:
                 early = game.copy()
                 early.play(early.to_move, "pass")
-                yield self._with_some_komi(_example(early))
+                early_passes.append(_example(early))
+            vertex = self._move(game)
+            line.append(self._student.latest.example._replace(played=PASS))
+            return vertex
+
+        play(game, recording, recording, 1.2 * self._size**2)
         line.append(_example(game))
         chosen = {*self._random.permutation(len(line))[:_FROM_OWN_PLAY].tolist(), max(len(line) - 2, 0), len(line) - 1}
-        yield from (self._with_some_komi(line[index]) for index in sorted(chosen))
+        yield from map(self._with_some_komi, early_passes + [line[index] for index in sorted(chosen)])
 
     def _with_some_komi(self, example: Example) -> Example:
         """Most positions of a real game are as good as decided, and teach little about the chances of winning."""
         position, draw = example.position, self._random.random()
         if draw < _BALANCED:
-            lead = Colour(position.to_move).sign * self._opinion(example).lead
+            lead = (
+                Colour(position.to_move).sign
+                * self._student.evaluate(example, int(self._random.integers(SYMMETRIES))).lead
+            )
             change = np.clip(lead, -3 * self._size, 3 * self._size) + self._random.normal(0, 2)
         else:
             change = self._random.normal(0, 0.6 * self._size) * (draw < _BALANCED + _ODD_KOMI)

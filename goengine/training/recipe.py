@@ -1,13 +1,10 @@
-"""What every method of training a network is told, and the network that it starts from."""
+"""The options of each method of `goengine train`, with their defaults. docs/training.md describes them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from goengine.network.catalogue import find_network
-from goengine.network.design import Design, new_network, planes_named
-from goengine.network.layers import Network
-from goengine.network.loading import load_network
+from goengine.jobs.executor import default_workers
 
 # Under area scoring. From 9x9 up it is taken to be 7.
 _FAIR_KOMI = {2: 1.0, 3: 9.0, 4: 2.0, 5: 25.0, 6: 4.0, 7: 9.0, 8: 10.0}
@@ -17,33 +14,17 @@ def fair_komi(size: int) -> float:
     return _FAIR_KOMI.get(size, 7.0)
 
 
+class GameSetup(NamedTuple):
+    size: int
+    komi: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """The options of `goengine train`; docs/training.md describes them."""
-
     run: Path
     minutes: float
-    stint: float | None = None
-    start: str | None = None
-    blocks: int = 4
-    channels: int = 32
-    planes: str = "features"
-    batch: int = 48
-    reuse: float = 4.0
-    window: int = 200_000
+    stop_after: float | None = None
     seed: int = 0
-    threads: int = 1
-    device: str = "cpu"
-    cluster: str | None = None
-
-    def first_network(self) -> tuple[Network, dict[str, Any]]:
-        """Return the network to begin with, and the options that chose it."""
-        if self.start:
-            network = load_network(find_network(self.start))
-            return network, {"--from": network.name}
-        design = Design(self.blocks, self.channels, planes_named(self.planes))
-        shape = {"--blocks": self.blocks, "--channels": self.channels, "--planes": self.planes}
-        return new_network(design, self.seed), shape
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,14 +32,85 @@ class RecordsRecipe(Recipe):
     """For methods that read games."""
 
     games: tuple[Path, ...]
-    sizes: tuple[int, ...] = ()
     max_games: int = 30_000
     validation: int = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlayRecipe(Recipe):
-    """For methods that play their own."""
+class NetworkRecipe(Recipe):
+    """For methods that train a network."""
 
-    size: int
-    komi: float
+    start: str | None = "builtin"
+    batch: int = 48
+    threads: int = field(default_factory=default_workers)
+    device: str = "cpu"
+    cluster: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DesignRecipe(NetworkRecipe):
+    """For methods that can begin with random weights."""
+
+    start: str | None = None
+    blocks: int = 4
+    channels: int = 32
+    planes: str = "features"
+
+
+@dataclass(frozen=True, kw_only=True)
+class WindowRecipe(NetworkRecipe):
+    """For methods that learn from a replay window."""
+
+    reuse: float = 4.0
+    window: int = 200_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayRecipe(NetworkRecipe):
+    """For methods that play their own games."""
+
+    size: int = 9
+    komi: float | None = None
+
+    @property
+    def setup(self) -> GameSetup:
+        return GameSetup(self.size, fair_komi(self.size) if self.komi is None else self.komi)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SupervisedRecipe(DesignRecipe, WindowRecipe, RecordsRecipe):
+    sizes: tuple[int, ...] = ()
+    reuse: float = 2.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class DistillRecipe(SupervisedRecipe):
+    teacher: str
+    blocks: int = 6
+    channels: int = 48
+    batch: int = 128
+    reuse: float = 4.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReinforceRecipe(PlayRecipe):
+    batch: int = 256
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueRecipe(PlayRecipe, WindowRecipe):
+    validation: int = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ZeroRecipe(DesignRecipe, PlayRecipe, WindowRecipe):
+    visits: int = 96
+    round_games: int = 160
+    gate_games: int = 40
+    batch: int = 32
+    reuse: float = 8.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayoutRecipe(RecordsRecipe):
+    validation: int = 200

@@ -7,15 +7,14 @@ from typing import ClassVar
 import numpy as np
 
 from goengine.arena.statistics import estimate_elo
-from goengine.jobs.parcels import Parcel
+from goengine.jobs.shared import share
 from goengine.network.archive import save_network
 from goengine.network.loading import load_network
-from goengine.playout.policies import BUILTIN_POLICIES, load_policies
+from goengine.training.network_trainer import NetworkTrainer
 from goengine.training.optimiser import PlainDescent
-from goengine.training.policy_games import Terms, rewarded_games, trial_games
-from goengine.training.recipe import PlayRecipe
+from goengine.training.policy_games import rewarded_games, trial_games
+from goengine.training.recipe import ReinforceRecipe
 from goengine.training.samples import joined, rows, sample_cost, sample_count
-from goengine.training.trainer import Trainer
 
 _ROUND_SECONDS = 30
 _PAIRS_A_JOB, _LEAST_JOBS = 32, 2
@@ -23,35 +22,36 @@ _TRIAL_JOBS, _PAIRS_A_TRIAL = 8, 25
 _POOL = 20  # the most versions that are kept, beside the first
 
 
-class Reinforcement(Trainer):
+class Reinforcement(NetworkTrainer):
     method = "reinforce"
     losses: ClassVar = {"policy_gradient": 1.0}
     optimiser = PlainDescent
+    report = "{games:,} games; scores {score:.1%} against the first policy, {elo:+.0f} Elo"
 
-    _recipe: PlayRecipe
+    _recipe: ReinforceRecipe
 
-    def __init__(self, recipe: PlayRecipe) -> None:
-        super().__init__(recipe, {"--size": recipe.size, "--komi": recipe.komi})
-        self._terms = Terms(recipe.size, recipe.komi, Parcel(load_policies(BUILTIN_POLICIES)))
-        self._folder, self._first = recipe.run / "pool", Parcel(self._initial)
+    def _open(self) -> None:
+        super()._open()
+        self._folder, self._first = self._recipe.run / "pool", share(self._initial)
         self._folder.mkdir(exist_ok=True)
-        self._pool = {path: Parcel(load_network(path)) for path in sorted(self._folder.glob("[0-9]*.npz"))}
+        self._pool = {path: share(load_network(path)) for path in sorted(self._folder.glob("[0-9]*.npz"))}
 
     def _round(self) -> None:
         ends, losses = time.monotonic() + _ROUND_SECONDS, self._play_and_learn()
         while time.monotonic() < ends and self._seconds_left():
             losses += self._play_and_learn()
-        network, progress = Parcel(self.network()), self.progress
+        network, progress = self.network(), self.progress
+        shared = share(network)
         trials = (
-            partial(trial_games, self._terms, network, self._first, _PAIRS_A_TRIAL, self._next_seed())
+            partial(trial_games, self._recipe.setup, shared, self._first, _PAIRS_A_TRIAL, self._next_seed())
             for _ in range(_TRIAL_JOBS)
         )
         points, games = sum(self._gather(trials)), 2 * _TRIAL_JOBS * _PAIRS_A_TRIAL
         if points / games >= max((line["score"] for line in progress.metrics), default=0):
-            save_network(network.content, self._run.best)
+            save_network(network, self._run.best)
         path = self._folder / f"{len(progress.metrics):08}.npz"
-        save_network(network.content, path)
-        self._pool[path] = network
+        save_network(network, path)
+        self._pool[path] = shared
         while len(self._pool) > _POOL:
             del self._pool[oldest := min(self._pool)]
             oldest.unlink()
@@ -62,10 +62,11 @@ class Reinforcement(Trainer):
     def _play_and_learn(self) -> list[float]:
         """Each move is learned from once, by nearly the policy that chose it. Return the losses."""
         progress, random = self.progress, np.random.default_rng(self._next_seed())
-        learner, pool = Parcel(self._learner.twin.to_network()), [self._first, *self._pool.values()]
-        opponents = [pool[index] for index in random.integers(len(pool), size=max(self._executor.places, _LEAST_JOBS))]
+        learner, pool = share(self._learner.twin.to_network()), [self._first, *self._pool.values()]
+        opponents = [pool[index] for index in random.integers(len(pool), size=max(self._executor.workers, _LEAST_JOBS))]
         jobs = (
-            partial(rewarded_games, self._terms, learner, each, _PAIRS_A_JOB, self._next_seed()) for each in opponents
+            partial(rewarded_games, self._recipe.setup, learner, each, _PAIRS_A_JOB, self._next_seed())
+            for each in opponents
         )
         samples = joined(list(self._gather(jobs)))
         count = sample_count(samples)

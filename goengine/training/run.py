@@ -1,4 +1,4 @@
-"""A run's folder. Every file in it is replaced atomically, so a run can be killed at any moment.
+"""The files of a run.
 
 run.json        the format's version, and the settings that cannot change
 initial.npz     the weights that the run began with
@@ -11,23 +11,18 @@ data/           the replay window, if the method has one
 
 import json
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from goengine.archives import save_arrays
 from goengine.errors import GoError
-from goengine.files import write_atomically, write_json
+from goengine.files import write_atomically
 from goengine.jit.kernel import Array
-from goengine.locks import claim_folder, locked
 from goengine.training.samples import load_arrays
-
-FORMAT_VERSION = 1
 
 
 @dataclass
@@ -50,30 +45,9 @@ class Progress:
 
 
 class Run:
-    def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
-        """Start a run, or open one. Raise GoError if it was started with other settings."""
+    def __init__(self, folder: Path) -> None:
         self.folder, self.initial, self.best = folder, folder / "initial.npz", folder / "best.npz"
-        self._checkpoint, path = folder / "checkpoint.npz", folder / "run.json"
-        self._metrics = folder / "metrics.jsonl"
-        wanted = json.loads(json.dumps({"version": FORMAT_VERSION, **settings}))
-        claim_folder(path, "is not a training run")
-        if not path.exists():
-            write_json(path, wanted)
-        try:
-            stored = dict(json.loads(path.read_bytes()))
-        except (ValueError, TypeError, RecursionError) as error:
-            raise GoError(f"{path} is damaged") from error
-        for key, value in wanted.items():
-            if stored.get(key) != value:
-                raise GoError(f"{folder} was started with {key} {stored.get(key)!r}, not {value!r}")
-
-    @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Keep other runs out of the folder, and clear away what a killed one left."""
-        with locked(self.folder, "training"):
-            for leftover in self.folder.rglob(".*.partial"):
-                leftover.unlink()
-            yield
+        self._checkpoint, self._metrics = folder / "checkpoint.npz", folder / "metrics.jsonl"
 
     def save(self, arrays: dict[str, Array], progress: Progress) -> None:
         text = json.dumps(asdict(progress)).encode()
@@ -84,8 +58,8 @@ class Run:
 
             write_atomically(self.folder / "plot.png", plot(progress.metrics))
 
-    def restore(self, load: Callable[[dict[str, Array]], None], can_recover_best: bool = False) -> Progress:
-        """Give `load` the arrays of the last checkpoint, if there is one. Raise GoError if the run has lost a file."""
+    def restore(self, load: Callable[[dict[str, Array]], None]) -> Progress:
+        """Give `load` the arrays of the last checkpoint, if there is one. Raise GoError if it was lost."""
         if not self._checkpoint.exists():
             self._check_is_new()
             return Progress()
@@ -95,12 +69,7 @@ class Run:
             load(arrays)
         except (LookupError, ValueError, TypeError, RuntimeError) as error:
             raise GoError(f"{self._checkpoint} does not belong to this run") from error
-        if self.has_lost_best(progress) and not can_recover_best:
-            raise GoError(f"{self.best} is missing; put it back, or start again in another folder")
         return progress
-
-    def has_lost_best(self, progress: Progress) -> bool:
-        return bool(progress.metrics) and not self.best.exists()
 
     def _check_is_new(self) -> None:
         """Starting again would overwrite the best weights with worse ones."""

@@ -3,7 +3,9 @@
 import math
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +16,13 @@ from goengine.board.game import Game
 from goengine.board.points import POINTS, Colour, reading_order
 from goengine.board.rules import RULE_SETS, Ko
 from goengine.jit.kernel import Array
-from goengine.jobs.parcels import Parcel
 from goengine.network.layers import Network
 from goengine.search.analysis import Analysis
 from goengine.search.presets import new_search
 from goengine.search.search import Limits, Search
 from goengine.search.settings import PRESETS
 from goengine.training.examples import Example, inputs, new_example, policy_targets, result_targets
+from goengine.training.game_loop import play, play_pair
 from goengine.training.resignation import PLAYED_OUT, Watch
 from goengine.training.samples import Samples
 
@@ -39,7 +41,7 @@ _ODD_KOMI, _KOMI_DEVIATION = 0.5, 2.0  # the share of games whose komi is moved,
 _SEARCH_SHARE = 0.4  # of a sample's outcome; the rest is the game's result
 
 
-class Terms(NamedTuple):
+class SearchSetup(NamedTuple):
     size: int
     komi: float
     visits: int  # of a full search
@@ -51,15 +53,11 @@ class Played(NamedTuple):
     lowest: float | None  # in a game that was played out, the least threshold at which a non-loser would have resigned
 
 
-def _new_search(terms: Terms, network: Network, random: np.random.Generator) -> Search:
-    search = new_search(network, None, PRESETS["zero"], 1, _MEMORY, int(random.integers(2**63)), terms.device)
+def _new_search(setup: SearchSetup, network: Network, random: np.random.Generator) -> Search:
+    search = new_search(network, None, PRESETS["zero"], 1, _MEMORY, int(random.integers(2**63)), setup.device)
     with threadpool_limits(1):
-        search.prepare(Game(terms.size).position())
+        search.prepare(Game(setup.size).position())
     return search
-
-
-def _is_over(game: Game) -> bool:
-    return game.passes >= 2 or len(game.history) >= _MOVES_A_POINT * game.width * game.height
 
 
 def _counted(game: Game) -> tuple[float, Array]:
@@ -82,39 +80,44 @@ def draw_move(analysis: Analysis, temperature: float, random: np.random.Generato
 
 
 def self_play(
-    terms: Terms, network: Parcel[Network], games: int, threshold: float, seconds: float, seed: Sequence[int]
+    setup: SearchSetup, network: Network, games: int, threshold: float, seconds: float, seed: Sequence[int]
 ) -> list[Played]:
     """Play games, resigning below a win rate of `threshold`. Those not finished within `seconds` are left out."""
     random, until = np.random.default_rng(seed), time.monotonic() + seconds
-    search = _new_search(terms, network.content, random)
-    played = (_play(terms, search, network.content, threshold, until, random) for _ in range(games))
+    search = _new_search(setup, network, random)
+    played = []
+    with suppress(TimeoutError):
+        for _ in range(games):
+            played.append(_play(setup, search, network, threshold, until, random))
     return [each for each in played if each]
 
 
 def _play(
-    terms: Terms, search: Search, network: Network, threshold: float, until: float, random: np.random.Generator
+    setup: SearchSetup, search: Search, network: Network, threshold: float, until: float, random: np.random.Generator
 ) -> Played | None:
-    komi = terms.komi + round(2 * random.normal(0, _KOMI_DEVIATION)) / 2 * (random.random() < _ODD_KOMI)
-    game = Game(terms.size, komi, replace(_RULES, ko=Ko(int(random.integers(len(Ko))))))
+    komi = setup.komi + round(2 * random.normal(0, _KOMI_DEVIATION)) / 2 * (random.random() < _ODD_KOMI)
+    game = Game(setup.size, komi, replace(_RULES, ko=Ko(int(random.integers(len(Ko))))))
     is_played_out, watch, searched = random.random() < PLAYED_OUT, Watch(), []
     examples: list[Example] = []
     ending = None
-    while not (ending or _is_over(game)):
-        if time.monotonic() > until:
-            return None
-        colour, turn = game.to_move, len(game.history)
+
+    def choose(game: Game) -> str | None:
+        nonlocal ending
+        colour = game.to_move
         # A game can end after two moves, and must still give a sample.
         if random.random() < _FULL_MOVES or (game.passes and not examples):
-            analysis = search.run(game, colour, Limits(terms.visits), noise=lambda priors: with_noise(priors, random))
+            analysis = search.run(game, colour, Limits(setup.visits), noise=lambda priors: with_noise(priors, random))
             examples.append(new_example(game.position()))
             searched.append(analysis)
         else:
-            analysis = search.run(game, colour, Limits(max(round(_FAST_VISITS * terms.visits), 2)))
+            analysis = search.run(game, colour, Limits(max(round(_FAST_VISITS * setup.visits), 2)))
         if watch.see(analysis) < threshold and not is_played_out and examples:
             # The search's own view stands in for the board that the game would have ended on.
-            margin = colour.sign * min(analysis.score_lead, -0.5)
-            ending = margin, colour.sign * np.array(analysis.ownership)
-        game.play(colour, draw_move(analysis, _COLD + (_HOT - _COLD) * 0.5 ** (turn / terms.size), random))
+            ending = colour.sign * min(analysis.score_lead, -0.5), colour.sign * np.array(analysis.ownership)
+            return None
+        return draw_move(analysis, _COLD + (_HOT - _COLD) * 0.5 ** (len(game.history) / setup.size), random)
+
+    play(game, choose, choose, _MOVES_A_POINT * setup.size**2, until)
     if not examples:
         return None
     margin, ownership = ending or _counted(game)
@@ -124,30 +127,29 @@ def _play(
             row[game.point(move.vertex)] = move.visits / (analysis.visits - 1)
     expected = np.array([analysis.colour.sign * (2 * analysis.winrate - 1) for analysis in searched])
     result = (1 - _SEARCH_SHARE) * np.sign(margin) + _SEARCH_SHARE * expected
-    targets = result_targets(examples, result, np.array(margin), ownership.reshape(1, terms.size, terms.size))
+    targets = result_targets(examples, result, np.array(margin), ownership.reshape(1, setup.size, setup.size))
     lowest = min(watch.lowest[colour] for colour in Colour if colour.sign * margin >= 0) if is_played_out else None
     return Played(inputs(examples, network) | policy_targets(examples, chances) | targets, lowest)
 
 
 def gate_games(
-    terms: Terms, first: Parcel[Network], second: Parcel[Network], pairs: int, seconds: float, seed: Sequence[int]
+    setup: SearchSetup, first: Network, second: Network, pairs: int, seconds: float, seed: Sequence[int]
 ) -> list[float]:
     """Play openings twice, with the colours swapped. Return `first`'s points in each pair that ended in time."""
     random, until = np.random.default_rng(seed), time.monotonic() + seconds
-    points: list[float] = []
-    one, other = (_new_search(terms, each.content, random) for each in (first, second))
-    for _ in range(pairs):
-        opening, total = Game(terms.size, terms.komi, _RULES), 0.0
-        while len(opening.history) < math.ceil(terms.size / 2) and not _is_over(opening):
-            analysis = (one, other)[random.integers(2)].run(opening, opening.to_move, Limits(GATE_VISITS))
-            opening.play(opening.to_move, draw_move(analysis, _HOT, random))
-        for colour in Colour:
-            game = opening.copy()
-            while not _is_over(game):
-                if time.monotonic() > until:
-                    return points
-                search = one if game.to_move == colour else other
-                game.play(game.to_move, search.run(game, game.to_move, Limits(GATE_VISITS)).best.vertex)
-            total += (1 + colour.sign * float(np.sign(_counted(game)[0]))) / 2
-        points.append(total)
+    searches = [_new_search(setup, each, random) for each in (first, second)]
+
+    def best(search: Search, game: Game) -> str:
+        return search.run(game, game.to_move, Limits(GATE_VISITS)).best.vertex
+
+    def draw(game: Game) -> str:
+        return draw_move(searches[random.integers(2)].run(game, game.to_move, Limits(GATE_VISITS)), _HOT, random)
+
+    one, other = (partial(best, search) for search in searches)
+    points = []
+    with suppress(TimeoutError):
+        for _ in range(pairs):
+            play(opening := Game(setup.size, setup.komi, _RULES), draw, draw, math.ceil(setup.size / 2))
+            most = _MOVES_A_POINT * setup.size**2 - len(opening.history)
+            points.append(play_pair(opening, one, other, most, lambda game: _counted(game)[0], until))
     return points

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
-from goengine.jobs.parcels import Parcel
+from goengine.jobs.shared import share
 from goengine.network.design import without_values
-from goengine.network.layers import Network
 from goengine.training.examples import move_samples
 from goengine.training.from_records import RecordsTrainer
 from goengine.training.games import Games, Order
 from goengine.training.labelling import read_order
-from goengine.training.recipe import RecordsRecipe
+from goengine.training.recipe import SupervisedRecipe
 from goengine.training.samples import Samples
 
 
@@ -19,14 +18,18 @@ class Supervision(RecordsTrainer):
     method = "supervised"
     losses: ClassVar = {"policy": 1.0}
     measures = ("matches_record",)
+    report = "{labelled:,} positions; loss {loss:.3f}, predicts {matches_record:.1%} of held-out moves"
 
-    def __init__(self, recipe: RecordsRecipe) -> None:
-        super().__init__(recipe, {}, Games(recipe.games, recipe.max_games, recipe.sizes, recipe.seed, all_sizes=False))
+    def __init__(self, recipe: SupervisedRecipe) -> None:
+        super().__init__(recipe)
+        self._games = Games(recipe.games, recipe.max_games, recipe.sizes, recipe.seed, all_sizes=False)
+        if not recipe.start:
+            self._initial = without_values(self._initial)
+
+    def _open(self) -> None:
+        super()._open()
         self._validation = self._held_out(lambda: move_samples(self._held_out_examples(), self._initial))
-        self._parcel = Parcel(self._initial)
+        self._network = share(self._initial)
 
-    def _untrained(self, network: Network) -> Network:
-        return without_values(network)
-
-    def _job_maker(self) -> Callable[[Order], Callable[[], tuple[int, Samples | None]]]:
-        return lambda order: partial(read_order, order, self._parcel)
+    def _job(self) -> Callable[[Order], tuple[int, Samples | None]]:
+        return partial(read_order, self._network)

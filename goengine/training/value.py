@@ -4,37 +4,30 @@ All the positions of a game share one result, so a network that saw several coul
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import ClassVar
 
-from goengine.jobs.parcels import Parcel
-from goengine.playout.policies import BUILTIN_POLICIES, load_policies
-from goengine.training.policy_games import Terms, valued_positions
-from goengine.training.recipe import PlayRecipe
+from goengine.jobs.shared import share
+from goengine.training.network_trainer import NetworkTrainer
+from goengine.training.policy_games import valued_positions
+from goengine.training.recipe import ValueRecipe
 from goengine.training.samples import Samples, joined, sample_count
-from goengine.training.trainer import Trainer
 
-_JOBS_A_PLACE, _POINTS_A_JOB = 10, 200 * 81  # in a round; a job's games, times the board's area
+_JOBS_PER_WORKER, _POINTS_A_JOB = 10, 200 * 81  # in a round; a job's games, times the board's area
 _GATHERING = 0.7  # the most of the time left that a round's games take
 _HELD_OUT_GAMES = 50  # in a job
 
 
-@dataclass(frozen=True, kw_only=True)
-class ValueRecipe(PlayRecipe):
-    validation: int = 1000
-
-
-class ValueTraining(Trainer):
+class ValueTraining(NetworkTrainer):
     method = "value"
     losses: ClassVar = {"outcome": 1.0, "margin": 0.5, "ownership": 2.0}
+    report = "{games:,} games; squared error on unseen games {value_error:.3f}, one rollout's {rollout_error:.3f}"
 
     _recipe: ValueRecipe
 
-    def __init__(self, recipe: ValueRecipe) -> None:
-        super().__init__(recipe, {"--size": recipe.size, "--komi": recipe.komi})
-        terms = Terms(recipe.size, recipe.komi, Parcel(load_policies(BUILTIN_POLICIES)))
-        self._job = partial(valued_positions, terms, Parcel(self._initial))
+    def _open(self) -> None:
+        super()._open()
+        self._job = partial(valued_positions, self._recipe.setup, share(self._initial))
 
     @cached_property
     def _validation(self) -> Samples:
@@ -46,7 +39,7 @@ class ValueTraining(Trainer):
 
         def jobs() -> Iterator[partial[Samples]]:
             has_time = self._part_of_the_time(_GATHERING)
-            for index in range(_JOBS_A_PLACE * self._executor.places):
+            for index in range(_JOBS_PER_WORKER * self._executor.workers):
                 if has_time() or not index:
                     yield partial(self._job, _POINTS_A_JOB // max(recipe.size, 9) ** 2, self._next_seed())
 

@@ -3,20 +3,20 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
 from goengine.arena.statistics import estimate_elo
 from goengine.engine.warmup import compile_preset
-from goengine.jobs.parcels import Parcel
+from goengine.jobs.shared import share
 from goengine.network.archive import save_network
+from goengine.network.layers import Network
 from goengine.network.loading import load_network
-from goengine.training.recipe import PlayRecipe
+from goengine.training.network_trainer import NetworkTrainer
+from goengine.training.recipe import ZeroRecipe
 from goengine.training.resignation import REMEMBERED, calibrate
 from goengine.training.samples import joined, sample_count
-from goengine.training.self_play import Played, Terms, gate_games, self_play
-from goengine.training.trainer import Trainer
+from goengine.training.self_play import Played, SearchSetup, gate_games, self_play
 
 _POINTS_A_JOB = 4 * 49  # a job's games, times the board's area
 _PROMOTION = 0.55  # of the points
@@ -26,37 +26,28 @@ _GATHERING = 0.7  # the most of the time left that a round's self-play takes
 _OVERTIME = 30  # seconds that the last gate may take, so that what was learned last is not lost
 
 
-@dataclass(frozen=True, kw_only=True)
-class ZeroRecipe(PlayRecipe):
-    visits: int = 96
-    round_games: int = 160
-    gate_games: int = 40
-
-
-class SelfPlayTraining(Trainer):
+class SelfPlayTraining(NetworkTrainer):
     method = "zero"
     losses: ClassVar = {"policy": 1.0, "outcome": 1.0, "margin": 0.3, "ownership": 1.5}
+    report = "{games:,} games; loss {loss:.3f}; {gate_points:g} of {gate_games} against the best; {elo:+.0f} Elo"
 
     _recipe: ZeroRecipe
 
-    def __init__(self, recipe: ZeroRecipe) -> None:
-        super().__init__(recipe, {"--size": recipe.size, "--komi": recipe.komi})
-        if not self._run.best.exists():
+    def _open(self) -> None:
+        super()._open()
+        recipe = self._recipe
+        # Until a candidate has passed the gate, the first weights are the best, and nothing can have been lost.
+        if not (self._run.best.exists() or any(line["promoted"] for line in self.progress.metrics)):
             save_network(self._initial, self._run.best)
-        self._best = Parcel(load_network(self._run.best))
-        self._terms = Terms(recipe.size, recipe.komi, recipe.visits, recipe.device)
+        self._setup = SearchSetup(*recipe.setup, recipe.visits, recipe.device)
         self._games_a_job = max(_POINTS_A_JOB // max(recipe.size, 7) ** 2, 1)
         compile_preset("zero", recipe.device)  # once, and not in each worker
 
-    def _recover_best(self) -> None:
-        """Until a candidate has passed the gate, the first weights are the best, and nothing was lost."""
-        if any(line["promoted"] for line in self.progress.metrics):
-            super()._recover_best()
-
     def _round(self) -> None:
         recipe, progress = self._recipe, self.progress
+        best = share(load_network(self._run.best))
         threshold, number = calibrate(progress.lowest), progress.orders
-        games = [game for games in self._gather(self._self_play_jobs(threshold)) for game in games]
+        games = [game for games in self._gather(self._self_play_jobs(best, threshold)) for game in games]
         if not games:
             return
         samples = joined([game.samples for game in games])
@@ -66,11 +57,11 @@ class SelfPlayTraining(Trainer):
         self._window.capacity = min(round(_FIRST_WINDOW + _WINDOW_GROWTH * progress.labelled), recipe.window)
         self._window.add(number, samples)
         self._learn(recipe.reuse * sample_count(samples))
-        progress.note(measured | {"resign_winrate": threshold} | self._gate())
+        progress.note(measured | {"resign_winrate": threshold} | self._gate(best))
 
-    def _self_play_jobs(self, threshold: float) -> Iterator[partial[list[Played]]]:
+    def _self_play_jobs(self, best: Network, threshold: float) -> Iterator[partial[list[Played]]]:
         wanted, has_time = self._recipe.round_games, self._part_of_the_time(_GATHERING)
-        job = partial(self_play, self._terms, self._best)
+        job = partial(self_play, self._setup, best)
         cut_off = time.monotonic() + _GATHERING * (self._run_ends() - time.monotonic())
         if not self.progress.steps:  # However short a run is, it learns from one game.
             yield partial(job, 1, threshold, math.inf, self._next_seed())
@@ -80,10 +71,10 @@ class SelfPlayTraining(Trainer):
                 games = min(self._games_a_job, wanted - start)
                 yield partial(job, games, threshold, cut_off - time.monotonic(), self._next_seed())
 
-    def _gate(self) -> dict[str, float]:
+    def _gate(self, best: Network) -> dict[str, float]:
         """Play the candidate against the best. Games that there is no time for count as lost."""
-        candidate, wanted = Parcel(self.network()), math.ceil(self._recipe.gate_games / 2)
-        each, job = max(self._games_a_job // 2, 1), partial(gate_games, self._terms, candidate, self._best)
+        candidate, wanted = self.network(), math.ceil(self._recipe.gate_games / 2)
+        each, job = max(self._games_a_job // 2, 1), partial(gate_games, self._setup, share(candidate), best)
         until = max(self._run_ends(), time.monotonic()) + _OVERTIME
         jobs = (
             partial(job, min(each, wanted - start), seconds, self._next_seed())
@@ -93,6 +84,6 @@ class SelfPlayTraining(Trainer):
         pairs = [points for pairs in self._gather(jobs) for points in pairs]
         elo = self.progress.metrics[-1]["elo"] if self.progress.metrics else 0
         if is_promoted := sum(pairs) >= _PROMOTION * 2 * wanted:
-            save_network(candidate.content, self._run.best)
-            self._best, elo = candidate, elo + (estimate_elo(sum(pairs), 2 * len(pairs)) or 0)
+            save_network(candidate, self._run.best)
+            elo += estimate_elo(sum(pairs), 2 * len(pairs)) or 0
         return {"gate_games": 2 * len(pairs), "gate_points": sum(pairs), "promoted": int(is_promoted), "elo": elo}

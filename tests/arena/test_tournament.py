@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from goengine.arena import table
+from goengine.arena import runner
 from goengine.arena.client import split_command
+from goengine.arena.engine_files import EngineFiles
 from goengine.arena.entrants import command_of
-from goengine.arena.luggage import Luggage
 from goengine.arena.ratings import rate
 from goengine.arena.statistics import expected_score
 from goengine.cli.main import main
@@ -40,8 +40,8 @@ def test_a_round_robin_ranks_the_players_and_resumes_with_more_games(tmp_path):
 
 
 @posix_only
-def test_a_table_keeps_few_engines_running(tmp_path, monkeypatch):
-    monkeypatch.setattr(table, "MAX_RUNNING", 2)
+def test_few_engines_are_kept_running(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "MAX_RUNNING", 2)
 
     result = json.loads(run(*[fake(log=tmp_path)] * 3, "--games=1", "--json").stdout)
 
@@ -87,28 +87,36 @@ def test_a_player_is_a_preset_a_network_or_a_command(tmp_path):
             command_of(entrant, [])
 
 
-def test_luggage_carries_the_files_that_a_command_names(tmp_path, monkeypatch):
+def test_the_files_that_a_command_names_travel_with_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("a b.npz", "r.npz", "log"):
         (tmp_path / name).write_text(name)
     command = 'engine --network "a b.npz" --rollouts=r.npz --log log -model /theirs.gz'
-    luggage = Luggage([command])
+    files = EngineFiles([command])
     (tmp_path / "r.npz").unlink()
 
-    words = split_command(luggage.unpack(command))
+    words = split_command(files.localise(command))
 
     paths = [tmp_path / words[2], tmp_path / words[3].removeprefix("--rollouts=")]
     assert [path.read_text() for path in paths] == ["a b.npz", "r.npz"]
     assert words[4:] == ["--log", "log", "-model", "/theirs.gz"]
-    luggage.close()
+    files.close()
     assert not any(path.exists() for path in paths)
 
 
-def test_a_preset_keeps_the_built_in_network_and_its_earlier_results():
-    from goengine.arena.entrants import command_of, our_command
-    from goengine.arena.settings import _identity
+def test_a_preset_is_started_with_the_built_in_network(monkeypatch):
+    started = []
 
-    command = command_of("zero", ["--visits", "5"])
+    def refuse(command, *_):
+        started.append(command)
+        raise GoError("no engine")
 
-    assert command.endswith("--network builtin") and "--network" not in command_of("uct", [])
-    assert _identity(command) == _identity(our_command("--preset", "zero", "--visits", "5"))
+    monkeypatch.setattr("goengine.arena.player.GtpClient", refuse)
+
+    run("zero", "uct", "--visits=5")
+    run("uct", "zero", "--visits=5")
+
+    assert started == [
+        "goengine gtp --preset zero --threads=1 --visits=5 --network builtin",
+        "goengine gtp --preset uct --threads=1 --visits=5",
+    ]

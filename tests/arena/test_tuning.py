@@ -1,20 +1,21 @@
 import json
 import math
 import random
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
 
 from goengine.arena import tuning
-from goengine.arena.luggage import Luggage
 from goengine.arena.openings import Openings
 from goengine.arena.outcome import Outcome
+from goengine.arena.runner import GameRunner
 from goengine.arena.settings import Settings
 from goengine.arena.spsa import Parameter
 from goengine.arena.statistics import expected_score
 from goengine.cli.config import read_config
 from goengine.cli.main import main
-from goengine.jobs.executor import InlineExecutor
+from goengine.jobs.pool import InlinePool
 from goengine.search.settings import PRESETS
 from tests.arena.support import fake, logs
 
@@ -26,8 +27,9 @@ def run(*words):
 
 def tuned(texts, games, command="engine"):
     settings, parameters = Settings((command, command), 5), [Parameter.parse(text, PRESETS["zero"]) for text in texts]
-    it = tuning.Tuning(settings, Openings(settings), parameters, 0)
-    it.run(games, math.inf, InlineExecutor(), Luggage(), None, lambda line: None)
+    it = tuning.Tuning(Openings(settings), parameters, 0)
+    with closing(GameRunner(settings)) as runner:
+        it.run(runner, games, math.inf, InlinePool(), None, lambda line: None)
     return it.state.values
 
 
@@ -42,7 +44,7 @@ def test_it_finds_the_peak_of_a_noisy_hill_and_keeps_within_a_range(monkeypatch)
         result = "B+R" if a_wins == pairing.number % 2 else "W+R"
         return Outcome(pairing.number, result, "resignation", "", 0, (0, 0), (0, 0)), b""
 
-    monkeypatch.setattr(tuning.Table, "__call__", play)
+    monkeypatch.setattr(GameRunner, "play", play)
 
     values = tuned(["puct", "mix"], 2000)
 

@@ -17,15 +17,14 @@ from goengine import Engine, Game
 from goengine.cli.main import main
 from goengine.errors import GoError
 from goengine.jobs.executor import open_cluster
-from goengine.jobs.parcels import Parcel
-from goengine.jobs.worker import Caller
+from goengine.jobs.shared import share
 from goengine.network.archive import save_network
 from goengine.network.design import Design, new_network
 from tests.arena.support import fake, is_running, logs, posix_only, wait_until
-from tests.jobs.workers import Counter, use
+from tests.jobs.workers import Counter, counting, use
 from tests.support import GOENGINE, ROOT
 
-pytest.importorskip("distributed", reason="the extra `cluster` is not installed")
+distributed = pytest.importorskip("distributed", reason="the extra `cluster` is not installed")
 psutil = pytest.importorskip("psutil")
 
 
@@ -52,7 +51,17 @@ class Dask:
         self.workers = [worker for worker in self.workers if worker.poll() is None]
         self.workers += [self._start("worker", "--nthreads=1", "--no-nanny") for _ in range(count - len(self.workers))]
         with closing(open_cluster(self.address)) as cluster:
-            wait_until(lambda: len(cluster.seats) == count)
+            wait_until(lambda: len(cluster.slots) == count)
+
+    def addresses(self):
+        """Return the workers' addresses, by process id."""
+        with distributed.Client(self.address, set_as_default=False) as client:
+            return {pid: address for address, pid in client.run(os.getpid, on_error="ignore").items()}
+
+    def retire(self, worker):
+        address = self.addresses()[worker.pid]
+        with distributed.Client(self.address, set_as_default=False) as client:
+            assert list(client.retire_workers([address], callback_timeout=60)) == [address]
 
     def close(self):
         for process in self.processes:
@@ -80,24 +89,25 @@ def run(*words):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
-def test_each_worker_gets_a_parcel_once(dask):
-    parcel = Parcel([])
+def test_each_worker_gets_a_shared_value_once(dask):
+    uses = share([])
     with closing(open_cluster(dask.address)) as cluster:
-        results = [each for _ in range(3) for each in cluster.run(Caller(), [partial(use, parcel)] * 4)]
+        results = [each for _ in range(3) for each in cluster.run([partial(use, uses)] * 4)]
 
-    uses = dict(results)
-    assert (set(uses), sum(uses.values())) == ({worker.pid for worker in dask.workers}, 12)
+    counts = dict(sorted(results))
+    assert (set(counts), sum(counts.values())) == ({worker.pid for worker in dask.workers}, 12)
 
 
 def test_an_error_reaches_the_caller_and_the_workers_are_closed(dask, tmp_path):
     with closing(open_cluster(dask.address)) as cluster, pytest.raises(GoError, match="bad job"):
-        list(cluster.run(Counter(tmp_path), [1, 2, "fail"]))
+        list(cluster.run(counting(Counter(tmp_path), [1, 2, "fail"])))
 
     wait_until(lambda: all((tmp_path / str(worker.pid)).exists() for worker in dask.workers))
 
 
 @posix_only
-def test_no_game_is_lost_or_counted_twice_when_a_worker_is_killed(dask, tmp_path):
+@pytest.mark.parametrize("fate", ["killed", "retired"])
+def test_no_game_is_lost_or_counted_twice_when_a_worker_goes(dask, tmp_path, fate):
     (tmp_path / "logs").mkdir()
     gate, results = tmp_path / "gate", tmp_path / "results"
     gate.touch()
@@ -107,10 +117,14 @@ def test_no_game_is_lost_or_counted_twice_when_a_worker_is_killed(dask, tmp_path
         try:
             # Each worker has finished one game, and is in the middle of its second.
             wait_until(lambda: [log.count("clear_board") for log in logs(tmp_path / "logs").values()] == [2, 2])
-            dask.workers[0].kill()
-            dask.workers[0].wait()
+            if fate == "killed":
+                dask.workers[0].kill()
+            else:
+                dask.retire(dask.workers[0])
+            wait_until(lambda: len(dask.addresses()) == 1)
             gate.unlink()
             output, progress = match.communicate(timeout=120)
+            dask.workers[0].wait(120)
         finally:
             match.kill()
 
@@ -118,6 +132,20 @@ def test_no_game_is_lost_or_counted_twice_when_a_worker_is_killed(dask, tmp_path
     assert (summary["games"], summary["complete"], summary["forfeits"]) == (12, True, {"a": 0, "b": 0})
     assert sorted(int(line.split()[1][:-1]) for line in progress.splitlines()) == list(range(1, 13))
     assert sum(log.count("clear_board") for log in logs(tmp_path / "logs").values()) == 13
+    wait_until(lambda: not any(map(is_running, logs(tmp_path / "logs"))))
+
+
+def test_a_worker_that_joins_gets_jobs_and_what_the_dead_ones_held(dask):
+    job = partial(use, share([]))
+    with closing(open_cluster(dask.address)) as cluster:
+        list(cluster.run([job] * 2))
+        for worker in dask.workers:
+            worker.kill()
+            worker.wait()
+        dask.keep_workers(2)
+        wait_until(lambda: {address for address, _ in cluster.slots} == set(dask.addresses().values()))
+
+        assert sorted(cluster.run([job] * 2)) == sorted((worker.pid, 1) for worker in dask.workers)
 
 
 def test_a_tournament_sends_its_networks_to_the_workers(dask):
@@ -168,7 +196,7 @@ def test_an_ensemble_adds_the_workers_trees_and_moves_without_those_that_are_sil
 
 def test_a_local_cluster_listens_on_loopback_only():
     with closing(open_cluster("local", 2)) as cluster:
-        pids = {pid for pid, _ in cluster.run(Caller(), [partial(use, Parcel([]))] * 4)}
+        pids = {pid for pid, _ in cluster.run([partial(use, share([]))] * 4)}
         sockets = [each for pid in {*pids, os.getpid()} for each in psutil.Process(pid).net_connections()]
 
     assert len(pids) == 2
@@ -200,11 +228,14 @@ def test_ctrl_c_on_a_local_cluster_stops_everything_without_a_traceback(tmp_path
     wait_until(lambda: not any(map(is_running, logs(tmp_path))))
 
 
-def test_a_scheduler_that_is_not_there_or_goes_away_gets_one_line(tmp_path, monkeypatch):
+def test_a_scheduler_that_has_no_worker_goes_away_or_is_not_there_gets_one_line(tmp_path, monkeypatch):
     with closing(Dask(tmp_path)) as dask, closing(open_cluster(dask.address)) as cluster:
+        with monkeypatch.context() as patch, pytest.raises(GoError, match="has had no worker"):
+            patch.setattr("goengine.jobs.cluster.WAIT_SECONDS", 0)
+            list(cluster.run([partial(os.getpid)]))
         dask.scheduler.kill()
         with pytest.raises(GoError, match="was lost"):
-            list(cluster.run(Caller(), [os.getpid]))
+            list(cluster.run([partial(os.getpid)]))
 
     monkeypatch.setattr("goengine.jobs.cluster.CONNECT_SECONDS", 0.5)
     for address in (dask.address, "nonsense://127.0.0.1:1"):

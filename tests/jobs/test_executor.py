@@ -1,5 +1,7 @@
-import gc
 import multiprocessing
+import os
+import pickle
+from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
 from itertools import count
@@ -7,63 +9,86 @@ from itertools import count
 import pytest
 
 from goengine.errors import GoError
+from goengine.jobs import processes
 from goengine.jobs.executor import open_executor
-from goengine.jobs.parcels import Courier, Depot, Forgotten, Parcel
-from goengine.jobs.worker import Caller
-from tests.jobs.workers import Counter, use
+from goengine.jobs.shared import call_pickled, share
+from tests.arena.support import wait_until
+from tests.jobs.workers import Counter, counting, stall, use
 
 
-@pytest.mark.parametrize("places", [1, 3])
-def test_every_job_is_done_once_by_workers_that_last(tmp_path, places):
-    with closing(open_executor(places)) as executor:
-        results = list(executor.run(Counter(tmp_path), range(10)))
+@pytest.mark.parametrize("workers", [1, 2])
+def test_it_is_a_standard_executor(workers):
+    with open_executor(workers) as executor:
+        failed = executor.submit(int, "ten")
+        last = executor.submit(int, "10", base=2)
 
-    done = {pid: total for _, pid, total in results}
+    assert isinstance(executor, Executor)
+    assert isinstance(failed.exception(), ValueError)
+    assert last.result() == 2
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_every_job_is_done_once_by_workers_that_keep_what_is_shared(tmp_path, workers):
+    with closing(Counter(tmp_path)) as counter, closing(open_executor(workers)) as executor:
+        results = list(executor.run(counting(counter, range(10))))
+
+    done = {pid: total for _, pid, total in sorted(results)}
     assert sorted(job for job, _, _ in results) == list(range(10))
-    assert (len(done), sum(done.values())) == (places, 10)
-    assert {int(path.name) for path in tmp_path.iterdir()} == set(done)
+    assert sum(done.values()) == 10
+    assert (os.getpid() in done) == (workers == 1)
+    assert {int(path.name) for path in tmp_path.iterdir()} == {*done, os.getpid()}
 
 
-def test_jobs_are_taken_only_as_places_come_free(tmp_path):
+def test_jobs_are_taken_only_as_workers_come_free(tmp_path):
     jobs = count()
-    with closing(open_executor(2).run(Counter(tmp_path), jobs)) as results:
-        next(results)
+    with closing(open_executor(2)) as executor:
+        next(executor.run(counting(Counter(tmp_path), jobs)))
 
     assert next(jobs) == 2
 
 
 def test_an_error_reaches_the_caller_and_the_other_jobs_are_abandoned(tmp_path):
-    with pytest.raises(GoError, match="bad job"):
-        list(open_executor(2).run(Counter(tmp_path), ["endless", "fail"]))
+    with pytest.raises(GoError, match="bad job"), closing(open_executor(2)) as executor:
+        list(executor.run(counting(Counter(tmp_path), ["endless", "fail"])))
+
+    assert multiprocessing.active_children() == []
+
+
+def test_a_job_that_ignores_the_interruption_is_killed(tmp_path, monkeypatch):
+    monkeypatch.setattr(processes, "_CLOSING_SECONDS", 0.1)
+    with closing(open_executor(2)) as executor:
+        executor.submit(stall, tmp_path / "begun")
+        wait_until((tmp_path / "begun").exists)
 
     assert multiprocessing.active_children() == []
 
 
 def test_a_dead_worker_is_an_error_and_not_a_hang(tmp_path):
     with pytest.raises(GoError, match="status 7"):
-        list(open_executor(2).run(Counter(tmp_path), ["die"]))
+        list(open_executor(2).run(counting(Counter(tmp_path), ["endless", "die"])))
+
+    assert multiprocessing.active_children() == []
 
 
-def test_places_and_their_parcels_last_from_run_to_run():
-    parcel = Parcel([])
+def test_shared_values_last_from_run_to_run():
+    job = partial(use, share([]))
     with closing(open_executor(2)) as executor:
-        results = [each for _ in range(3) for each in executor.run(Caller(), [partial(use, parcel)] * 4)]
+        results = [each for _ in range(3) for each in executor.run([job] * 4)]
 
-    uses = dict(results)
-    assert (len(uses), sum(uses.values())) == (2, 12)
+    assert sum(dict(sorted(results)).values()) == 12
 
 
-def test_a_parcel_travels_once_and_is_dropped_when_the_sender_drops_it():
-    courier, depot, inner = Courier(), Depot(), Parcel(b"weights" * 1000)
-    outer = Parcel({"network": inner})
+def test_a_workers_copy_moves_as_it_was_at_first_and_is_closed_when_dropped(tmp_path):
+    copy = pickle.loads(pickle.dumps(share(Counter(tmp_path))))
+    copy.value.count(1)
 
-    first, second = courier.pack([outer, 1]), courier.pack([inner, outer])
+    moved = pickle.loads(pickle.dumps(copy))
+    del copy
 
-    assert (list(first.parcels), second.parcels) == ([inner.key, outer.key], {})
-    assert len(first.message) + len(second.message) < 500
-    assert depot.unpack(first)[0].content["network"] is depot.unpack(second)[0]
-    del outer
-    gc.collect()
-    assert depot.unpack(courier.pack(inner)).content == inner.content
-    with pytest.raises(Forgotten):
-        depot.unpack(second)
+    wait_until((tmp_path / str(os.getpid())).exists)
+    assert moved.value.done == 0
+
+
+def test_a_worker_of_another_version_refuses_the_job():
+    with pytest.raises(GoError, match=r"and this is 0\.1$"):
+        call_pickled("0.1", b"", {})

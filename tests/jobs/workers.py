@@ -1,18 +1,24 @@
-"""Workers for the executor's tests, in a module that a spawned process can import."""
+"""Jobs for the executors' tests, in a module that another process can import."""
 
 import os
+import threading
 import time
+from contextlib import suppress
+from functools import partial
 
 from goengine.errors import GoError
+from goengine.jobs.shared import share
 
 
 class Counter:
     """Returns each job with its process id and how many jobs it has done, and leaves a file when it is closed."""
 
     def __init__(self, folder):
-        self.folder, self.done = folder, 0
+        self.folder = folder
+        self.done = 0
 
-    def __call__(self, job):
+    def count(self, job):
+        self.lock = threading.Lock()  # Like a running engine, this cannot be pickled.
         if job == "fail":
             raise GoError("bad job")
         if job == "die":
@@ -26,7 +32,20 @@ class Counter:
         (self.folder / str(os.getpid())).touch()
 
 
-def use(parcel):
-    """Return the process id, and how often its copy of a parcel has been used."""
-    parcel.content.append(None)
-    return os.getpid(), len(parcel.content)
+def counting(counter, jobs):
+    """Return jobs that share a counter."""
+    count = partial(Counter.count, share(counter))
+    return (partial(count, job) for job in jobs)
+
+
+def use(uses):
+    """Return the process id, and how often its copy of a list has been used."""
+    uses.append(None)
+    return os.getpid(), len(uses)
+
+
+def stall(begun):
+    while True:
+        with suppress(KeyboardInterrupt):
+            begun.touch()
+            time.sleep(600)

@@ -14,11 +14,11 @@ from tests.review.support import GAME, StallingEngine
 
 
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="a thread cannot be signalled here")
-@pytest.mark.parametrize("places", [1, 2])
-def test_ctrl_c_keeps_the_games_in_progress_and_starts_no_more(tmp_path, places):
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_keeps_the_games_in_progress_and_starts_no_more(tmp_path, workers):
     def interrupt():
         try:
-            wait_until(lambda: len(list(tmp_path.iterdir())) == places)
+            wait_until(lambda: len(list(tmp_path.iterdir())) == workers)
         finally:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
@@ -28,8 +28,8 @@ def test_ctrl_c_keeps_the_games_in_progress_and_starts_no_more(tmp_path, places)
 
     with pytest.raises(KeyboardInterrupt):
         threading.Thread(target=interrupt).start()
-        for review in review_all(reviews, partial(StallingEngine, tmp_path), request, open_executor(places)):
+        for review in review_all(reviews, partial(StallingEngine, tmp_path), request, open_executor(workers)):
             kept.append((review.source, len(review.moves), review.interrupted))
 
-    assert kept == [("a", 4, True), ("b", 4, True)][:places]
+    assert kept == [("a", 4, True), ("b", 4, True)][:workers]
     assert multiprocessing.active_children() == []

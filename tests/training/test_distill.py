@@ -16,21 +16,22 @@ from goengine.network.loading import load_network
 from goengine.network.twin import on_device
 from goengine.records.corpus import is_held_out
 from goengine.records.writing import game_to_sgf
-from goengine.training.distill import Distillation, DistillRecipe
+from goengine.training.distill import Distillation
 from goengine.training.games import Games
 from goengine.training.positions import Explorer, plain_examples
+from goengine.training.recipe import DistillRecipe
 from goengine.training.samples import turned
 from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
 from goengine.training.window import Window
 from tests.support import random_game
-from tests.training.support import TEACHER, train_until
+from tests.training.support import TEACHER, open_and_close, train_to_the_end, train_until
 
 
 @pytest.fixture
 def recipe(inputs, tmp_path):
     return DistillRecipe(
         **{"run": tmp_path / "run", "games": (inputs,), "teacher": str(inputs / "teacher.npz"), "minutes": 60},
-        **{"stint": None, "blocks": 1, "channels": 16, "start": None, "sizes": (5,), "max_games": 1000, "batch": 16},
+        **{"blocks": 1, "channels": 16, "start": None, "sizes": (5,), "max_games": 1000, "batch": 16},
         **{"reuse": 5, "window": 1000, "validation": 40, "seed": 0, "threads": 1, "device": "cpu"},
     )
 
@@ -38,10 +39,10 @@ def recipe(inputs, tmp_path):
 @pytest.mark.parametrize("device", ["cpu", "torch-cpu"])
 def test_a_tiny_run_lowers_its_loss(recipe, device):
     # A teacher with random weights has a flat policy, which the student would match from the start.
-    run = Distillation(replace(recipe, teacher="builtin", reuse=15, device=device))
+    run = open_and_close(Distillation(replace(recipe, teacher="builtin", reuse=15, device=device)))
     before = run._learner.measure(run._validation)
 
-    train_until(run, 1)
+    train_until(Distillation(run._recipe), 1)
 
     after = json.loads((recipe.run / "metrics.jsonl").read_text())
     assert all(after[name] < 0.7 * before[name] for name in ("loss", "policy", "ownership")), (before, after)
@@ -51,24 +52,24 @@ def test_a_tiny_run_lowers_its_loss(recipe, device):
 
 
 def test_a_run_ends_on_time_and_another_can_start_from_its_network(recipe):
-    Distillation(replace(recipe, minutes=1e-6)).train(lambda progress: None)
+    train_to_the_end(Distillation(replace(recipe, minutes=1e-6)))
     second = Distillation(replace(recipe, run=recipe.run / "next", start=str(recipe.run / "best.npz")))
 
-    assert len(second.network().notes["training"]) == 2
+    assert len(open_and_close(second).network().notes["training"]) == 2
 
 
 def test_a_run_refuses_other_settings_and_other_folders(recipe, inputs):
-    Distillation(recipe)
+    open_and_close(Distillation(recipe))
 
-    with pytest.raises(GoError, match="was started with --channels 16, not 32"):
-        Distillation(replace(recipe, channels=32))
-    with pytest.raises(GoError, match="not a training run"):
-        Distillation(replace(recipe, run=inputs))
+    with pytest.raises(GoError, match="--channels was 16, and is now 32"):
+        open_and_close(Distillation(replace(recipe, channels=32)))
+    with pytest.raises(GoError, match="holds no training"):
+        open_and_close(Distillation(replace(recipe, run=inputs)))
     with pytest.raises(GoError, match="too few games"):
         Distillation(replace(recipe, sizes=(9,)))
     (recipe.run / "checkpoint.npz").write_bytes(b"PK\x03\x04")
     with pytest.raises(GoError, match="damaged"):
-        Distillation(recipe)
+        open_and_close(Distillation(recipe))
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")

@@ -42,9 +42,9 @@ def metrics(run):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_run_resumes_from_its_last_checkpoint_after_a_kill(method, inputs, tmp_path):
     command = words(method, inputs, tmp_path)
-    # A round of `reinforce` is as long as a short stint.
-    stint = ["--stint=0.001"] * (method == "reinforce")
-    with subprocess.Popen([*GOENGINE, *command, "--minutes=60", "--threads=2", *stint]) as process:
+    # A round of `reinforce` ends at --stop-after.
+    early = ["--stop-after=0.001"] * (method == "reinforce")
+    with subprocess.Popen([*GOENGINE, *command, "--minutes=60", "--threads=2", *early]) as process:
         try:
             wait_until(lambda: process.poll() is not None or (tmp_path / "metrics.jsonl").exists())
         finally:
@@ -80,11 +80,12 @@ def test_a_bad_option_leaves_no_folder(extra, cause, inputs, tmp_path):
     assert (result.exit_code > 0, cause in result.stderr, list(tmp_path.iterdir())) == (True, True, [])
 
 
-def test_two_runs_cannot_share_a_folder(inputs, tmp_path):
+def test_a_second_run_in_a_folder_is_refused_before_it_writes(inputs, tmp_path):
     with locked(tmp_path, "test"):
         result = CliRunner().invoke(main, [*words("value", inputs, tmp_path), "--minutes=1"])
 
     assert "another training is running" in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == [".lock"]
 
 
 def test_ctrl_c_saves_a_checkpoint_and_gives_the_usual_status(inputs, tmp_path, monkeypatch):

@@ -4,27 +4,24 @@ import numpy as np
 import pytest
 
 from goengine import Engine, Game
-from goengine.board.points import to_vertex
-from goengine.jobs.parcels import Parcel
 from goengine.network.catalogue import BUILTIN
 from goengine.network.loading import load_network
 from goengine.network.twin import Twin
-from goengine.playout.policies import BUILTIN_POLICIES, load_policies
 from goengine.records.writing import game_to_sgf
 from goengine.training import policy_games
 from goengine.training.examples import move_samples, new_example
+from goengine.training.game_loop import PolicyPlayer, play
 from goengine.training.learner import Learner
 from goengine.training.optimiser import PlainDescent
-from goengine.training.policy_games import Table, Terms, rewarded_games, trial_games, valued_positions
-from goengine.training.recipe import RecordsRecipe
+from goengine.training.policy_games import RolloutScorer, rewarded_games, trial_games, valued_positions
+from goengine.training.recipe import GameSetup, SupervisedRecipe, ValueRecipe
 from goengine.training.supervised import Supervision
 from goengine.training.teacher import on_cpu
-from goengine.training.value import ValueRecipe, ValueTraining
+from goengine.training.value import ValueTraining
 from tests.support import game_from_diagram, random_game
 from tests.training.support import TEACHER, train_until
 
-STRONG, WEAK = Parcel(load_network(BUILTIN)), Parcel(TEACHER)
-ROLLOUTS = Parcel(load_policies(BUILTIN_POLICIES))
+STRONG, WEAK = load_network(BUILTIN), TEACHER
 
 
 def test_supervised_learns_the_records_habit_and_has_no_opinion_of_who_wins(tmp_path):
@@ -39,8 +36,8 @@ def test_supervised_learns_the_records_habit_and_has_no_opinion_of_who_wins(tmp_
         return game_to_sgf(game).replace(b"\n", b"")
 
     (tmp_path / "games.sgfs").write_bytes(b"\n".join(map(neighbourly, range(300))))
-    small = {"blocks": 1, "channels": 16, "batch": 16, "window": 2000, "reuse": 8}
-    run = Supervision(RecordsRecipe(run=tmp_path / "run", minutes=60, games=(tmp_path,), **small))
+    small = {"blocks": 1, "channels": 16, "batch": 16, "window": 2000, "reuse": 8, "threads": 1}
+    run = Supervision(SupervisedRecipe(run=tmp_path / "run", minutes=60, games=(tmp_path,), **small))
 
     train_until(run, 1)
 
@@ -52,16 +49,29 @@ def test_supervised_learns_the_records_habit_and_has_no_opinion_of_who_wins(tmp_
     assert (opinion.win, opinion.score_lead) == (opinion.loss, 0)
 
 
-def test_the_kernel_draws_legal_moves_as_the_engines_policy_gives_them():
+def test_a_policy_player_draws_legal_moves_as_the_engines_policy_gives_them():
     *_, game = random_game(3, 5, 9)
-    engine, table = Engine(threads=1), Table(Terms(5, 7.5, ROLLOUTS), [STRONG], [0])
+    engine = Engine(threads=1)
+    player = PolicyPlayer(STRONG, 5, np.random.default_rng(0))
     policies = [engine.evaluate(game, symmetry=symmetry).policy for symmetry in range(8)]
 
-    drawn = [to_vertex(*table.play(game.position(), *table.runners * 2, 1.0, 1)["move"]) for _ in range(1500)]
+    drawn = [player(game) for _ in range(1500)]
 
     assert set(drawn) <= policies[0].keys()
     for vertex in policies[0]:
         assert drawn.count(vertex) / 1500 == pytest.approx(np.mean([each[vertex] for each in policies]), abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("script", "most", "length"),
+    [(["A1", "pass", "pass", "B2"], 9, 3), (["A1", "B2", "C3"], 2, 2), (["A1", None], 9, 1)],
+)
+def test_a_game_ends_at_two_passes_the_cap_or_a_resignation(script, most, length):
+    game = Game(3)
+
+    play(game, lambda game: script[len(game.moves)], lambda game: script[len(game.moves)], most)
+
+    assert [move.vertex for move in game.moves] == script[:length]
 
 
 def test_dead_stones_are_taken_off_before_a_game_is_counted():
@@ -69,24 +79,24 @@ def test_dead_stones_are_taken_off_before_a_game_is_counted():
         "\n".join([". . X . X O . O ."] * 4 + ["O . X X X O O O O"] + [". . X . X O . O ."] * 4), komi=7
     )
 
-    assert Table(Terms(9, 7, ROLLOUTS), [], [0]).roll_out(game.position()).margin == 45 - 36 - 7
+    assert RolloutScorer(np.random.default_rng(0)).margin(game) == 45 - 36 - 7
 
 
 def test_the_stronger_policy_is_rewarded_with_either_colour():
-    terms = Terms(7, 9, ROLLOUTS)
+    setup = GameSetup(7, 9)
 
-    won, lost = rewarded_games(terms, STRONG, WEAK, 15, [0]), rewarded_games(terms, WEAK, STRONG, 15, [0])
+    won, lost = rewarded_games(setup, STRONG, WEAK, 15, [0]), rewarded_games(setup, WEAK, STRONG, 15, [0])
 
     assert lost["baseline"].max() < -0.4 < 0.4 < won["baseline"].min()
     assert lost["reward"].mean() < -0.4 < 0.4 < won["reward"].mean()
-    assert set(np.sign(won["scalars"][:, STRONG.content.scalars.index("komi")])) == {-1, 1}
-    assert trial_games(terms, WEAK, STRONG, 10, [0]) < 5 < 15 < trial_games(terms, STRONG, WEAK, 10, [0])
+    assert set(np.sign(won["scalars"][:, STRONG.scalars.index("komi")])) == {-1, 1}
+    assert trial_games(setup, WEAK, STRONG, 10, [0]) < 5 < 15 < trial_games(setup, STRONG, WEAK, 10, [0])
 
 
 def test_a_move_is_learned_under_the_symmetry_that_chose_it(monkeypatch):
     monkeypatch.setattr(policy_games, "_TEMPERATURE", 1e-4)
     monkeypatch.setattr(policy_games, "_HESITANT", 2)
-    samples = rewarded_games(Terms(5, 7, ROLLOUTS), WEAK, WEAK, 3, [0])
+    samples = rewarded_games(GameSetup(5, 7), WEAK, WEAK, 3, [0])
 
     outputs = on_cpu(TEACHER, 5, ["policy"])(samples["planes"], samples["scalars"])
 
@@ -107,7 +117,7 @@ def test_a_move_becomes_likelier_after_a_win_and_less_likely_after_a_loss(reward
 
 
 def test_a_value_sample_is_one_position_of_a_game_from_its_movers_view():
-    samples = valued_positions(Terms(5, 100, ROLLOUTS), WEAK, 30, [0])  # White always wins.
+    samples = valued_positions(GameSetup(5, 100), WEAK, 30, [0])  # White always wins.
 
     is_white = samples["scalars"][:, TEACHER.scalars.index("komi")] > 0
     assert (len(is_white), set(is_white)) == (30, {True, False})
@@ -118,7 +128,9 @@ def test_a_value_sample_is_one_position_of_a_game_from_its_movers_view():
 
 def test_the_value_network_learns_who_wins(inputs, tmp_path):
     start = str(inputs / "teacher.npz")
-    run = ValueTraining(ValueRecipe(run=tmp_path, minutes=60, start=start, size=5, komi=30, validation=99, batch=16))
+    run = ValueTraining(
+        ValueRecipe(run=tmp_path, minutes=60, start=start, size=5, komi=30, validation=99, batch=16, threads=1)
+    )
 
     train_until(run, 1)
 

@@ -6,25 +6,25 @@ import pytest
 
 from goengine import Engine, Game
 from goengine.errors import GoError
-from goengine.jobs.parcels import Parcel
 from goengine.network.catalogue import BUILTIN
 from goengine.network.design import HISTORY_PLANES
 from goengine.network.loading import load_network
 from goengine.training import zero
-from goengine.training.recipe import Recipe, fair_komi
+from goengine.training.network_trainer import first_network
+from goengine.training.recipe import ZeroRecipe
 from goengine.training.resignation import calibrate
 from goengine.training.samples import joined
-from goengine.training.self_play import Terms, draw_move, gate_games, self_play, with_noise
-from goengine.training.zero import SelfPlayTraining, ZeroRecipe
-from tests.training.support import TEACHER, train_until
+from goengine.training.self_play import SearchSetup, draw_move, gate_games, self_play, with_noise
+from goengine.training.zero import SelfPlayTraining
+from tests.training.support import TEACHER, open_and_close, train_until
 
-STRONG, WEAK = Parcel(load_network(BUILTIN)), Parcel(TEACHER)
+STRONG, WEAK = load_network(BUILTIN), TEACHER
 
 
 @pytest.fixture
 def recipe(tmp_path):
     small = {"blocks": 1, "channels": 16, "visits": 24, "round_games": 40, "gate_games": 4, "batch": 16, "reuse": 8}
-    return ZeroRecipe(run=tmp_path, minutes=600, size=5, komi=7.5, **small)
+    return ZeroRecipe(run=tmp_path, minutes=600, size=5, komi=7.5, threads=1, **small)
 
 
 def test_a_few_rounds_beat_the_random_weights(recipe):
@@ -32,8 +32,8 @@ def test_a_few_rounds_beat_the_random_weights(recipe):
 
     train_until(run, 2)
 
-    learned, first = Parcel(run.network()), Parcel(load_network(recipe.run / "initial.npz"))
-    assert sum(gate_games(Terms(7, 9, 24, "cpu"), learned, first, 20, math.inf, [1])) > 0.65 * 40
+    learned, first = run.network(), load_network(recipe.run / "initial.npz")
+    assert sum(gate_games(SearchSetup(7, 9, 24, "cpu"), learned, first, 20, math.inf, [1])) > 0.65 * 40
 
 
 @pytest.mark.parametrize(("points", "is_promoted"), [(1.0, False), (1.5, True)])
@@ -49,7 +49,7 @@ def test_only_a_candidate_that_wins_the_gate_becomes_the_best(recipe, monkeypatc
 
 @pytest.mark.parametrize("device", ["cpu", "torch-cpu"])
 def test_samples_hold_the_visits_and_the_result_from_the_movers_view(device):
-    games = self_play(Terms(4, 100, 21, device), WEAK, 3, 0, math.inf, [0])  # White always wins.
+    games = self_play(SearchSetup(4, 100, 21, device), WEAK, 3, 0, math.inf, [0])  # White always wins.
 
     samples = joined([game.samples for game in games])
     is_white = samples["scalars"][:, TEACHER.scalars.index("komi")] > 0
@@ -64,12 +64,20 @@ def test_samples_hold_the_visits_and_the_result_from_the_movers_view(device):
 
 
 def test_hopeless_games_are_resigned_except_those_that_calibrate():
-    played_on, resigned = (self_play(Terms(7, 30, 12, "cpu"), STRONG, 20, limit, math.inf, [0]) for limit in (0, 0.2))
+    played_on, resigned = (
+        self_play(SearchSetup(7, 30, 12, "cpu"), STRONG, 20, limit, math.inf, [0]) for limit in (0, 0.2)
+    )
 
     def length(games, calibrates):
         return np.mean([len(game.samples["pass"]) for game in games if (game.lowest is not None) == calibrates])
 
     assert length(resigned, False) < 0.5 * min(length(played_on, False), length(resigned, True))
+
+
+def test_games_that_do_not_end_in_time_are_left_out():
+    setup = SearchSetup(4, 2, 8, "cpu")
+
+    assert self_play(setup, WEAK, 2, 0, -1, [0]) == gate_games(setup, WEAK, WEAK, 2, -1, [0]) == []
 
 
 def test_the_threshold_would_have_been_wrong_in_one_game_of_twenty():
@@ -100,27 +108,29 @@ def test_a_move_is_drawn_by_its_visits(temperature):
 
 
 def test_the_papers_network_can_be_asked_for(tmp_path):
-    network, _ = Recipe(run=tmp_path, minutes=1, blocks=19, channels=256, planes="history").first_network()
+    recipe = ZeroRecipe(run=tmp_path, minutes=1, blocks=19, channels=256, planes="history")
+
+    network, _ = first_network(recipe)
 
     assert (network.planes, len(HISTORY_PLANES), network.shapes["block18.second"].channels) == (HISTORY_PLANES, 17, 256)
-    assert (fair_komi(7), fair_komi(9)) == (9, 7)
+    assert (replace(recipe, size=7).setup.komi, recipe.setup.komi) == (9, 7)
 
 
 @pytest.mark.parametrize("points", [1.0, 1.5])
 def test_a_run_that_has_lost_a_file_recovers_or_refuses(recipe, monkeypatch, caplog, points):
     monkeypatch.setattr(zero, "gate_games", lambda terms, first, second, pairs, *_: [points] * pairs)
     recipe = replace(recipe, round_games=2)
-    SelfPlayTraining(recipe)  # A run that was stopped before its first checkpoint has lost nothing.
+    open_and_close(SelfPlayTraining(recipe))  # A run that was stopped before its first checkpoint has lost nothing.
     train_until(SelfPlayTraining(recipe), 1)
     best = recipe.run / "best.npz"
     lost = load_network(best)
     best.unlink()
 
-    SelfPlayTraining(recipe)
+    open_and_close(SelfPlayTraining(recipe))
 
     assert np.array_equal(load_network(best).layers[0].weights, lost.layers[0].weights)
     assert ("best.npz was missing" in caplog.text) == (points > 1)
     (recipe.run / "checkpoint.npz").unlink()
     with pytest.raises(GoError, match=r"checkpoint\.npz is missing; put it back") as caught:
-        SelfPlayTraining(recipe)
+        open_and_close(SelfPlayTraining(recipe))
     assert ("--from" in str(caught.value)) == (points > 1)

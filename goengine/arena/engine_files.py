@@ -7,7 +7,6 @@ from pathlib import Path
 
 from goengine.arena.client import join_command, split_command
 from goengine.errors import GoError
-from goengine.jobs.parcels import Parcel
 from goengine.network.catalogue import find_network
 
 MAX_BYTES = 1 << 30  # of one file
@@ -26,10 +25,10 @@ def _values(words: list[str]) -> Iterator[tuple[int, str, str]]:
             yield index, words[index - 1], word
 
 
-class Luggage:
+class EngineFiles:
     def __init__(self, commands: Iterable[str] = ()) -> None:
         """Read the files that are on this machine. Any other is taken to be on the workers."""
-        self._files: dict[str, tuple[str, Parcel[bytes]]] = {}  # by the name in the command
+        self._files: dict[str, tuple[str, bytes]] = {}  # by the name in the command
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         for _, option, name in (each for command in commands for each in _values(split_command(command))):
             path = Path(name)
@@ -38,17 +37,17 @@ class Luggage:
             if path.is_file() and name not in self._files:
                 if path.stat().st_size > MAX_BYTES:
                     raise GoError(f"{path} is larger than {MAX_BYTES >> 20} MB, and cannot be sent to the workers")
-                self._files[name] = f"{len(self._files)}-{path.name[-100:]}", Parcel(path.read_bytes())
+                self._files[name] = f"{len(self._files)}-{path.name[-100:]}", path.read_bytes()
 
-    def unpack(self, command: str) -> str:
+    def localise(self, command: str) -> str:
         """Write the files that a command needs to this machine's disk, and return it with their paths."""
         words = split_command(command)
         found = [(index, name) for index, _, name in _values(words) if name in self._files]
         for index, name in found:
             self._folder = self._folder or tempfile.TemporaryDirectory(prefix="goengine-", ignore_cleanup_errors=True)
-            file_name, parcel = self._files[name]
+            file_name, content = self._files[name]
             if not (path := Path(self._folder.name, file_name)).exists():
-                path.write_bytes(parcel.content)
+                path.write_bytes(content)
             words[index] = words[index].removesuffix(name) + str(path)
         return join_command(words) if found else command
 

@@ -5,8 +5,8 @@ import pytest
 from sgfmill import sgf
 
 from goengine.arena.clock import TimeControl
+from goengine.arena.runner import GameRunner, Pairing
 from goengine.arena.settings import Settings
-from goengine.arena.table import Pairing, Table
 from goengine.board.rules import RULE_SETS
 from goengine.errors import GoError
 from tests.arena.support import fake, logs
@@ -16,8 +16,8 @@ BLACK_WALL, WHITE_WALL = "C1 C2 C3 C4 C5", "D1 D2 D3 D4 D5 A3"
 
 
 def play(a, b, games=1, opening=(), **settings):
-    with closing(Table(Settings((a, b), **{"size": 5, "komi": 0.5} | settings))) as table:
-        return [table(Pairing(number, opening)) for number in range(1, games + 1)]
+    with closing(GameRunner(Settings((a, b), **{"size": 5, "komi": 0.5} | settings))) as runner:
+        return [runner.play(Pairing(number, opening)) for number in range(1, games + 1)]
 
 
 def outcome_of(a, b, **settings):

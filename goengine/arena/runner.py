@@ -1,4 +1,4 @@
-"""A table, at which engines play one game after another."""
+"""Games between GTP engines, with their clocks, forfeits and scoring."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from goengine.arena.client import EngineFailure, EngineTimeout, Refusal, excerpt
 from goengine.arena.clock import Clock
+from goengine.arena.engine_files import EngineFiles
 from goengine.arena.judging import agreed_result, counted_result, referee_result
-from goengine.arena.luggage import Luggage
 from goengine.arena.outcome import Outcome
 from goengine.arena.player import Player
 from goengine.arena.settings import Settings, side_name
@@ -19,7 +19,7 @@ from goengine.errors import GoError
 from goengine.records.writing import game_to_sgf
 
 MOVES_PER_POINT = 3  # The cap on a game's length.
-MAX_RUNNING = 6  # engines that a table keeps between a tournament's games
+MAX_RUNNING = 6  # engines that are kept between a tournament's games
 
 
 class Pairing(NamedTuple):
@@ -29,31 +29,33 @@ class Pairing(NamedTuple):
     parameters: tuple[Mapping[str, float], Mapping[str, float]] = ({}, {})  # for each, by kata-set-param
 
 
-class Table:
-    """A worker for an executor: it plays pairings, and returns each one's outcome and SGF."""
+class GameRunner:
+    """Plays one game after another. It starts no engine before it must, so a new one can be sent to a worker."""
 
-    def __init__(self, settings: Settings, luggage: Luggage | None = None) -> None:
-        self._settings, self._luggage = settings, luggage or Luggage()
+    def __init__(self, settings: Settings, files: EngineFiles | None = None) -> None:
+        self.settings = settings
+        self._files = files or EngineFiles()
         self._players: dict[int, Player] = {}  # the one that has waited longest first
-        self._referee = Player("the referee", settings.referee, settings, self._luggage) if settings.referee else None
+        self._referee = Player("the referee", settings.referee, settings, self._files) if settings.referee else None
 
     def _player(self, index: int) -> Player:
-        label, command = f"engine {side_name(index)}", self._settings.commands[index]
-        self._players[index] = self._players.pop(index, Player(label, command, self._settings, self._luggage))
+        fresh = Player(f"engine {side_name(index)}", self.settings.command_line(index), self.settings, self._files)
+        self._players[index] = self._players.pop(index, fresh)
         if len(self._players) > MAX_RUNNING:
             self._players.pop(next(iter(self._players))).close()
         return self._players[index]
 
-    def __call__(self, pairing: Pairing) -> tuple[Outcome, bytes]:
-        seated = [self._player(index) for index in pairing.engines]
-        for player in filter(None, [*seated, self._referee]):
+    def play(self, pairing: Pairing) -> tuple[Outcome, bytes]:
+        """Return a game's outcome and its SGF."""
+        engines = [self._player(index) for index in pairing.engines]
+        for player in filter(None, [*engines, self._referee]):
             player.new_game()
-        for player, parameters in zip(seated, pairing.parameters, strict=True):
+        for player, parameters in zip(engines, pairing.parameters, strict=True):
             for name, value in parameters.items():
                 player.send(f"kata-set-param {name} {value}")
         colours = (Colour.BLACK, Colour.WHITE) if pairing.number % 2 else (Colour.WHITE, Colour.BLACK)
-        players = dict(zip(colours, seated, strict=True))
-        contest = _Contest(self._settings, players, self._referee)
+        players = dict(zip(colours, engines, strict=True))
+        contest = _Contest(self.settings, players, self._referee)
         result, ending, detail = contest.play(pairing.opening)
 
         a, b = (contest.thinking[colour] for colour in colours)
@@ -72,7 +74,7 @@ class Table:
 
     def close(self) -> None:
         with ExitStack() as stack:
-            stack.callback(self._luggage.close)
+            stack.callback(self._files.close)
             for player in filter(None, [*self._players.values(), self._referee]):
                 stack.callback(player.close)
 
