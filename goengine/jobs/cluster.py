@@ -1,6 +1,6 @@
 """Jobs on a dask.distributed cluster.
 
-Dask runs a dead or retired worker's job again on another, and gives one answer to it. A job that has begun cannot be
+The job of a dead or retired worker is run again on another, and has one answer. A job that has begun cannot be
 interrupted: closing the cluster drops its result, and closes its shared arguments under it.
 """
 
@@ -13,11 +13,12 @@ import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent import futures
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any, TypeAlias
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 import dask
 from distributed import Client, KilledWorker, LocalCluster
@@ -55,8 +56,10 @@ class Cluster(Pool):
         self._closed = threading.Event()
         self._last_seen = time.monotonic()  # a worker
         self._latest: dict[Slot | None, Future[Any]] = {}
+        self._answers: WeakSet[Future[Any]] = WeakSet()
         self._sent: WeakKeyDictionary[Shared, tuple[Any, dict[Slot | None, Any]]] = WeakKeyDictionary()
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "tornado"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         warnings.filterwarnings("ignore", "Sending large graph")  # A shared value may be large, but goes only once.
         with ExitStack() as stack:
             try:
@@ -72,35 +75,54 @@ class Cluster(Pool):
         threading.Thread(target=self._keep_counting, daemon=True).start()
 
     def submit(self, function: Callable[..., Result], /, *args: Any, **keywords: Any) -> Future[Result]:
-        idle = (slot for slot in self.slots if slot not in self._latest or self._latest[slot].done())
-        return self.submit_to(next(idle, None), partial(function, **keywords), *args)
+        """Run a job in an idle slot. If there is none, or its worker goes, Dask places the job and retries it."""
+        answer: Future[Result] = Future()
+        answer.set_running_or_notify_cancel()
+
+        def attempt(slot: Slot | None) -> None:
+            self.submit_to(slot, partial(function, **keywords), *args).add_done_callback(finish)
+
+        def finish(future: Future[Result]) -> None:
+            try:
+                if future.cancelled():
+                    self._check_connection()
+                    attempt(None)
+                else:
+                    answer.set_result(future.result())
+            except Exception as error:
+                answer.set_exception(error)
+
+        idle = (slot for slot in self.slots if not (job := self._latest.get(slot)) or job.done())
+        attempt(next(idle, None))
+        self._answers.add(answer)
+        return answer
 
     def submit_to(self, slot: Slot | None, function: Callable[..., Result], *args: Any) -> Future[Result]:
-        """Run a job in a slot for as long as that exists, or else anywhere. Raise GoError if the scheduler has gone."""
-        place = {"workers": [slot[0]], "allow_other_workers": True} if slot else {}
+        """Run a job in a slot, and cancel it if the slot goes. Raise GoError if the scheduler has gone."""
+        # With `allow_other_workers` Dask would move the job itself, but not to a worker that joins an empty cluster.
+        workers = [slot[0]] if slot else None
         job = pickle.dumps((function, [None if isinstance(each, Shared) else each for each in args]))
         try:
             with self._lock:
-                copies = {at: self._copy(it, slot, place) for at, it in enumerate(args) if isinstance(it, Shared)}
-            self._latest[slot] = self._executor.submit(call_pickled, __version__, job, copies, **place)
+                copies = {at: self._copy(it, slot) for at, it in enumerate(args) if isinstance(it, Shared)}
+            self._latest[slot] = future = self._executor.submit(call_pickled, __version__, job, copies, workers=workers)
         except Exception:
             self._check_connection()
             raise
-        return self._latest[slot]
+        return future
 
     @contextmanager
     def explaining_failures(self) -> Iterator[None]:
         try:
             yield
-        except KilledWorker as error:
-            raise GoError(f"{error.allowed_failures + 1} of the cluster's workers died during the same job") from None
-        except CancelledError:
-            raise GoError(f"the connection to the cluster {self._address} was lost") from None
+        except KilledWorker:
+            raise GoError("several of the cluster's workers died during the same job") from None
         except ModuleNotFoundError as error:
             raise GoError(f"a worker of the cluster lacks the module {error.name}") from error
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self._executor.shutdown(wait and not cancel_futures)
+        if wait and not cancel_futures:
+            futures.wait(list(self._answers))
         self.close()
 
     def close(self) -> None:
@@ -111,16 +133,15 @@ class Cluster(Pool):
         with suppress(OSError):
             self._stack.close()
 
-    def _copy(self, shared: Shared, slot: Slot | None, place: dict[str, Any]) -> Any:
+    def _copy(self, shared: Shared, slot: Slot | None) -> Any:
         """Return Dask's future of a slot's own copy. It is a task, as scattered data would die with its worker."""
-        submit = partial(self._client.submit, pure=False, **place)
         if shared not in self._sent:
-            self._sent[shared] = submit(bytes, pickle.dumps(shared.value)), {}
+            self._sent[shared] = self._client.submit(bytes, pickle.dumps(shared.value), pure=False), {}
         pickled, copies = self._sent[shared]
         for gone in copies.keys() - self.slots:  # Jobs that have no slot may run at once, so each has a new copy.
             del copies[gone]
         if slot not in copies:
-            copies[slot] = submit(WorkerCopy, pickled, self._id)
+            copies[slot] = self._client.submit(WorkerCopy, pickled, self._id, pure=False, workers=slot and [slot[0]])
         return copies[slot]
 
     def _wait(self, running: set[Future[Result]]) -> set[Future[Result]]:
@@ -139,6 +160,8 @@ class Cluster(Pool):
         self.workers = max(len(found), 1)
         if found:
             self._last_seen = time.monotonic()
+        for slot in self._latest.copy().keys() - found - {None}:
+            self._latest.pop(slot).cancel()
 
     def _keep_counting(self) -> None:
         with suppress(Exception):  # A client whose scheduler has gone raises many kinds.

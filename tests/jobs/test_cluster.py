@@ -21,7 +21,7 @@ from goengine.jobs.shared import share
 from goengine.network.archive import save_network
 from goengine.network.design import Design, new_network
 from tests.arena.support import fake, is_running, logs, posix_only, wait_until
-from tests.jobs.workers import Counter, counting, use
+from tests.jobs.workers import Counter, counting, use, use_when_there
 from tests.support import GOENGINE, ROOT
 
 distributed = pytest.importorskip("distributed", reason="the extra `cluster` is not installed")
@@ -135,17 +135,25 @@ def test_no_game_is_lost_or_counted_twice_when_a_worker_goes(dask, tmp_path, fat
     wait_until(lambda: not any(map(is_running, logs(tmp_path / "logs"))))
 
 
-def test_a_worker_that_joins_gets_jobs_and_what_the_dead_ones_held(dask):
-    job = partial(use, share([]))
-    with closing(open_cluster(dask.address)) as cluster:
-        list(cluster.run([job] * 2))
+def test_jobs_and_shared_values_outlive_every_worker(dask, tmp_path):
+    uses = share([])
+    with open_cluster(dask.address) as cluster:
+        list(cluster.run([partial(use, uses)] * 2))
+        answer = cluster.submit(use_when_there, uses, tmp_path / "go")
         for worker in dask.workers:
             worker.kill()
             worker.wait()
+        wait_until(lambda: not cluster.slots)
+        (tmp_path / "go").touch()
         dask.keep_workers(2)
-        wait_until(lambda: {address for address, _ in cluster.slots} == set(dask.addresses().values()))
+        fresh = sorted((worker.pid, 1) for worker in dask.workers)
 
-        assert sorted(cluster.run([job] * 2)) == sorted((worker.pid, 1) for worker in dask.workers)
+        assert answer.result(120) in fresh
+        wait_until(lambda: cluster.workers == 2)
+        assert sorted(cluster.run([partial(use, uses)] * 2)) == fresh
+        last = cluster.submit(int, "10", base=2)
+
+    assert last.result(0) == 2
 
 
 def test_a_tournament_sends_its_networks_to_the_workers(dask):

@@ -49,3 +49,9 @@ def stall(begun):
         with suppress(KeyboardInterrupt):
             begun.touch()
             time.sleep(600)
+
+
+def use_when_there(uses, path):
+    while not path.exists():
+        time.sleep(0.01)
+    return use(uses)
