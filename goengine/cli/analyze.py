@@ -1,10 +1,13 @@
 """`goengine analyze`."""
 
+import json
 import os
 import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import click
@@ -14,12 +17,12 @@ from goengine.cli.options import SearchOptions, search_options
 from goengine.cli.record_files import STANDARD_INPUT, all_games, komi_option
 from goengine.errors import GoError
 from goengine.jobs.executor import MAX_PLACES, open_executor
+from goengine.records.tree import printable
 from goengine.review.request import Line, Request, Span, parse_line, parse_moves
 
 if TYPE_CHECKING:
+    from goengine.cli.reviewing import Engines
     from goengine.review.review import Review
-
-WEAK = "This review is weak: its preset uses no network."
 
 
 def _parsed(parse: Callable[[str], object]) -> Callable[[str], object]:
@@ -52,6 +55,9 @@ def _parsed(parse: Callable[[str], object]) -> Callable[[str], object]:
     help="Judge a line of yours in place of move N, such as 31:D4,E5. May be repeated.",
 )
 @click.option("--variations", is_flag=True, help="Also judge the variations in the record.")
+@click.option("--interactive", is_flag=True, help="Then step through the game, try moves, and take a quiz.")
+@click.option("--habits", "only_habits", is_flag=True, help="Print only the habits of --player over all the games.")
+@click.option("--again", is_flag=True, help="Search games again that an earlier review has searched.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each game.")
 @click.option("--sgf", metavar="OUT", help="Write the games with the review added; - is standard output.")
 @click.option("--html", metavar="OUT", help="Write a page to step through.")
@@ -65,6 +71,9 @@ def analyze(
     player: str | None,
     tries: tuple[Line, ...],
     variations: bool,
+    interactive: bool,
+    only_habits: bool,
+    again: bool,
     as_json: bool,
     sgf: str | None,
     html: str | None,
@@ -76,7 +85,8 @@ def analyze(
     """Review games from SGF, GIB, NGF or UGF files, from folders of them, or from standard input (-).
 
     A game takes up to 45 seconds. With --visits or --seconds, each position gets that much instead, and those around
-    the key moves four times as much. Ctrl-C keeps what has been analysed.
+    the key moves four times as much. Ctrl-C keeps what has been analysed. With --player, a review of several games ends
+    with that player's habits, and does not search a game that was searched before.
     """
     if not files and sys.stdin.isatty():
         raise click.UsageError("name a game record, such as game.sgf")
@@ -89,7 +99,9 @@ def analyze(
         write_page,
         write_sgf,
     )
+    from goengine.cli.reviewing import Engines, in_turn
     from goengine.review import json_form, reviewer, terminal
+    from goengine.review.habits import Habits, show_habits
 
     files = files or (STANDARD_INPUT,)
     outputs = [name for name in (sgf, html) if name is not None]
@@ -100,8 +112,10 @@ def analyze(
         raise GoError("--sgf and --html name the same file")
     for name in outputs:
         check_output(name, files, force)
-    if not moves and not variations:
-        moves = tuple((line.number, line.number) for line in tries)
+    if interactive and (printed or as_json or only_habits or STANDARD_INPUT in files):
+        raise GoError("--interactive needs standard input and output for itself")
+    if only_habits and (printed or player is None):
+        raise GoError("--habits needs --player, and standard output")
     request = Request(
         visits=options.visits,
         seconds=options.seconds,
@@ -110,8 +124,11 @@ def analyze(
         player=player,
         tries=tries,
         variations=variations,
-    )
-    console, status, shown = new_console(sys.stdout), 0, 0
+    ).focused()
+    console = new_console(sys.stdout)
+    status = 0
+    shown = 0
+    habits = Habits(printable(player or ""))
     reviews: list[Review] = []
 
     def prepared() -> "Iterator[Review]":
@@ -125,7 +142,7 @@ def analyze(
                 click.echo(f"Error: {source}: {error}", err=True)
                 status = 1
 
-    waiting = prepared()
+    waiting = iter(_only_game(prepared())) if interactive else prepared()
     if request.is_partial and not force:
         if sgf:
             check_mergeable(sgf)
@@ -134,15 +151,22 @@ def analyze(
             waiting = iter(everything)
     # With --ensemble, a cluster's workers help with each search instead.
     is_batch = parallel or (options.cluster and not options.ensemble)
-    finished = _as_jobs(waiting, request, options, parallel) if is_batch else _in_turn(waiting, request, options)
+    is_many = len(files) > 1 or os.path.isdir(files[0])
+    reuse = not again and (interactive or only_habits or (player is not None and is_many))
+    engines = Engines(options)
+    if is_batch:
+        finished = _as_jobs(waiting, request, options, parallel, reuse)
+    else:
+        finished = in_turn(waiting, request, engines, reuse)
     is_partial = True  # until the last game is done
     try:
         for review in finished:
             if review.start.analysis:
-                reviews += [review] if outputs else []
-                if as_json:
+                reviews += [review] if outputs or interactive else []
+                habits.add(review)
+                if as_json and not only_habits:
                     click.echo(json_form.to_json(review))
-                elif not printed:
+                elif not (printed or only_habits):
                     console.line(min(shown, 1))
                     terminal.show_review(console, review)
                 shown += 1
@@ -157,42 +181,38 @@ def analyze(
                 steps.callback(write_page, html, reviews, keep_fuller=is_partial and not force)
             if sgf and reviews:
                 steps.callback(write_sgf, sgf, reviews, merge=is_partial)
+    if only_habits and as_json:
+        click.echo(json.dumps(habits.to_dict()))
+    elif (only_habits and shown) or (player is not None and shown > 1 and not (as_json or printed)):
+        show_habits(console, habits)
+    if interactive and reviews:
+        _explore(reviews[0], request, engines)
     sys.exit(status)
 
 
-def _in_turn(reviews: "Iterator[Review]", request: Request, options: SearchOptions) -> "Generator[Review]":
-    from goengine.cli.console import progress_bar
-    from goengine.engine.warmup import compile_on_two_cores
-    from goengine.review import reviewer
+def _only_game(reviews: "Iterator[Review]") -> "list[Review]":
+    found = list(islice(reviews, 2))
+    if len(found) > 1:
+        raise GoError("--interactive takes one game")
+    if found and not found[0].moves:
+        raise GoError("--interactive needs a game with a move to review")
+    return found
 
-    engine = chosen = board = None
-    for review in reviews:
-        is_first = board is None
-        board = review.record.width, review.record.height
-        if is_first and options.chooses_network:
-            offer_network(*board)
-        wanted = options.with_network(reviewer.SECONDS_A_MOVE, *board)
-        if engine is None or wanted != chosen:
-            chosen = wanted
-            with progress_bar("Starting (the first run compiles)"):
-                engine = chosen.new_engine(visits=None, seconds=None)
-                if chosen.network and chosen.device in (None, "cpu") and engine.threads > 1:
-                    compile_on_two_cores(engine.preset, chosen.network, chosen.precision or "auto")
-                engine.warm_up(game=review.start.game)
-            if not engine.network_name:
-                click.echo(WEAK, err=True)
-        with progress_bar("Every move") as progress:
-            reviewer.run(review, engine, request, progress)
-        yield review
-        if review.interrupted:
-            raise KeyboardInterrupt
-    if board and options.chooses_network:
-        mention_network(*board)
+
+def _explore(review: "Review", request: Request, engines: "Engines") -> None:
+    from goengine.review.reviewer import judge_line
+    from goengine.terminal.review import KEYS, explore
+    from goengine.terminal.screen import open_screen
+
+    judge = partial(judge_line, review, engines.engine_for(review), request)
+    with open_screen(review.start.game, KEYS) as screen:
+        explore(review, judge, screen)
 
 
 def _as_jobs(
-    reviews: "Iterator[Review]", request: Request, options: SearchOptions, parallel: int | None
+    reviews: "Iterator[Review]", request: Request, options: SearchOptions, parallel: int | None, reuse: bool
 ) -> "Generator[Review]":
+    from goengine.cli.reviewing import WEAK, restore, save
     from goengine.review.batch import review_all
     from goengine.review.reviewer import SECONDS_A_MOVE
 
@@ -202,7 +222,14 @@ def _as_jobs(
     new_engine = chosen.portable_engine(visits=None, seconds=None, cluster=None)
     if not options.uses_network:
         click.echo(WEAK, err=True)
-    with closing(open_executor(parallel, options.cluster)) as executor:
-        yield from review_all(reviews, new_engine, request, executor)
+    if reuse:
+        reviews = (restore(review, request, chosen) for review in reviews)
+    with (
+        closing(open_executor(parallel, options.cluster)) as executor,
+        closing(review_all(reviews, new_engine, request, executor)) as finished,
+    ):
+        for review in finished:
+            save(review, request, chosen)
+            yield review
     if options.chooses_network:
         mention_network(19, 19)

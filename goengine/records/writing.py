@@ -1,5 +1,7 @@
 """SGF out, always in UTF-8."""
 
+import re
+from pathlib import Path
 from string import ascii_lowercase as LETTERS
 from typing import TYPE_CHECKING
 
@@ -7,6 +9,9 @@ from sgfmill import sgf_grammar
 
 from goengine import __version__
 from goengine.board.points import Colour, coordinates
+from goengine.errors import GoError
+from goengine.files import write_atomically
+from goengine.records.record import Record
 from goengine.records.settings import rules_name
 from goengine.records.tree import Node
 
@@ -47,6 +52,22 @@ def game_to_sgf(game: "Game", **root_properties: str) -> bytes:
                 node.properties[name] = [sgf_point(vertex, game.height) for vertex in vertices]
         node.properties["PL"] = [Colour(step.to_move).letter]
     return tree_to_sgf(root)
+
+
+def write_record(game: "Record | Game", path: str | Path, **root_properties: str) -> None:
+    """Write an SGF file. A record keeps its comments and variations. `root_properties` are as for `game_to_sgf`."""
+    for name in root_properties:
+        if not re.fullmatch("[A-Z]+", name):
+            raise GoError(f"{name!r} is not the name of an SGF property, such as PB")
+    texts = {name: str(value) for name, value in root_properties.items()}
+    if isinstance(game, Record):
+        root = game.tree()
+        for name, text in texts.items():
+            root.set_text(name, text)
+        content = tree_to_sgf(root)
+    else:
+        content = game_to_sgf(game, **texts)
+    write_atomically(Path(path), content)
 
 
 def tree_to_sgf(root: Node) -> bytes:

@@ -11,7 +11,7 @@ from goengine.board.points import Colour
 from goengine.records.record import RecordedMove
 from goengine.records.tree import Node, escape, one_line
 from goengine.records.writing import sgf_point
-from goengine.review.review import Judgement
+from goengine.review.moves import Judgement
 
 if TYPE_CHECKING:
     from goengine.board.game import Game
@@ -46,7 +46,8 @@ def add(node: Node, name: str, value: str) -> None:
 
 def add_comment(node: Node, text: str) -> None:
     # The user's part stays escaped as it was.
-    earlier, ours = "\n".join(node.properties.get("C", ())), node.properties.setdefault(OURS, [])
+    earlier = "\n".join(node.properties.get("C", ()))
+    ours = node.properties.setdefault(OURS, [])
     node.properties["C"] = [(earlier + "\n" if earlier else "") + _PREFIX + escape(text)]
     if "C" not in ours:
         ours.append("C")
@@ -71,7 +72,7 @@ def clear(node: Node) -> None:
         name, _, value = addition.partition(" ")
         if name == "C":
             clear_comments(node)
-        elif name in ("BM", "DO", "TR") and value in node.properties.get(name, ()):
+        elif name in ("BM", "DO", "TE", "TR") and value in node.properties.get(name, ()):
             node.properties[name].remove(value)
             if not node.properties[name]:
                 del node.properties[name]

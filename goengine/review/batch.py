@@ -19,6 +19,8 @@ class _Reviewer:
         self._engine: Engine | None = None
 
     def __call__(self, job: tuple[int, Review]) -> tuple[int, Review]:
+        if job[1].is_searched:
+            return job
         self._engine = self._engine or self._new_engine()
         self._engine.warm_up(game=job[1].start.game)
         reviewer.run(job[1], self._engine, self._request)

@@ -9,10 +9,13 @@ from rich.text import Text
 from goengine.board.game import Game
 from goengine.board.handicap import star_points
 from goengine.board.points import COLUMNS, Colour, coordinates, vertex_at
+from goengine.review.lines import play_line
 
 WOOD = "color(179)"
 INK = {Colour.BLACK: "color(16)", Colour.WHITE: "color(231)"}
-_MARGIN = 4  # lines shown around the points of interest
+_MARGIN = 3  # lines shown around the points of interest
+_MOST_NUMBER = 9  # A point has room for one digit.
+_LEAST_SPAN = 8  # lines shown from an edge
 _GRAPH_ROWS = 4  # on each side of zero
 GRAPH_LABEL = 7  # columns
 
@@ -49,10 +52,38 @@ def draw_board(game: Game, coloured: bool, marks: Mapping[str, Mark], around: It
     return text
 
 
+def number_line(game: Game, colour: Colour, line: Sequence[str]) -> tuple[dict[str, Mark], list[str]]:
+    """Return a line's moves as numbered stones, and notes on its captures and on the moves that cannot be drawn."""
+    marks: dict[str, Mark] = {}
+    notes = []
+    for number, step in enumerate(play_line(game, colour, line[:_MOST_NUMBER]), 1):
+        if step.vertex == "pass":
+            notes.append(f"{number} passes.")
+        elif step.vertex in marks or game.stone_at(step.vertex):
+            notes.append(f"{number} at {marks[step.vertex].plain if step.vertex in marks else step.vertex}.")
+        else:
+            style = f"bold {INK[step.colour.opponent]} on {INK[step.colour]}"
+            marks[step.vertex] = Mark(str(number), str(number), style)
+        if step.taken:
+            stones = step.taken[0] if len(step.taken) == 1 else f"{len(step.taken)} stones"
+            notes.append(f"{number} {'gives up' if step.vertex in step.taken else 'captures'} {stones}.")
+    return marks, notes
+
+
+def named_stones(game: Game, vertices: Iterable[str]) -> dict[str, Mark]:
+    """Return marks that set off the stones among some vertices."""
+    return {
+        vertex: Mark("xo"[colour - 1], "●", f"{INK[colour]} on color(74)")
+        for vertex in vertices
+        if (colour := game.stone_at(vertex))
+    }
+
+
 def _span(indices: list[int], side: int) -> range:
-    if not indices or side <= 2 * _MARGIN + 3:
+    if not indices or side <= _LEAST_SPAN + 3:
         return range(side)
-    low, high = min(min(indices) - _MARGIN, side - 2 * _MARGIN), max(max(indices) + _MARGIN, 2 * _MARGIN - 1)
+    low = min(min(indices) - _MARGIN, side - _LEAST_SPAN)
+    high = max(max(indices) + _MARGIN, _LEAST_SPAN - 1)
     # An edge that is only just out of sight would make the third line look like the first.
     return range(0 if low <= 2 else low, side if high >= side - 3 else high + 1)
 
@@ -85,9 +116,10 @@ def draw_graph(
             text.append("\n")
 
     levels = "▁▂▃▄▅▆▇█" if coloured else "0123456789"
-    text.append("B wins ", "dim")
+    text.append("chance ", "dim")
     text.append("".join(levels[min(len(levels) - 1, int(winrates[index] * len(levels)))] for index in samples), "cyan")
-    ruler, interval = "", next(size for size in (1, 5, 10, 20, 50, 100, 500, 5000) if size * width >= 6 * count)
+    ruler = ""
+    interval = next(size for size in (1, 5, 10, 20, 50, 100, 500, 5000) if size * width >= 6 * count)
     for number in range(first, first + count):
         column = (number - first) * width // count
         if number % interval == 0 and column + len(str(number)) <= width:

@@ -12,9 +12,10 @@ import jinja2
 from goengine.board.game import Game
 from goengine.board.handicap import star_points
 from goengine.board.points import Colour
-from goengine.errors import GoError
-from goengine.review import wording
-from goengine.review.review import Review, ReviewedMove, Snapshot, Try, worst_first
+from goengine.review import annotations, remarks, wording
+from goengine.review.lines import play_line
+from goengine.review.moves import ReviewedMove, Snapshot, Try, worst_first
+from goengine.review.review import Review
 
 # Every release's page has these, in its first megabyte.
 _MARKS = (b'<select id="games" aria-label="Game" hidden>', b'<p id="turning-point">', b'<table id="mistakes">')
@@ -39,11 +40,17 @@ def _game(review: Review) -> dict[str, Any]:
     snapshots += [tried.before for tried in review.tries]
     index = {snapshot: number for number, snapshot in enumerate(dict.fromkeys(snapshots))}
     game = review.start.game
-    first = review.turning_point() or next(iter(worst_first(review.mistakes())), None)
+    first = review.turning_point() or next(iter(worst_first(review.key_moves())), None)
+    stop = review.fault and f"The review stops at {review.fault}."
     return {
         "title": wording.title(review),
         "facts": f"{wording.facts(review)}. Reviewed with {review.evaluator}.",
-        "notes": review.notes + [f"The review stops at {review.fault}."] * bool(review.fault),
+        "notes": [note for note in (*review.notes, review.coverage, stop) if note],
+        "lessons": [
+            {"number": each.move.number, "title": remarks.lesson_title(each, review), "text": remarks.lesson_text(each)}
+            for each in review.lessons()
+        ],
+        "findings": [finding._asdict() for finding in remarks.findings(review)],
         "turningPoint": wording.turning_point(review),
         "players": wording.player_table(review),
         "names": {colour.letter: review.name(colour) for colour in review.colours},
@@ -63,13 +70,17 @@ def _stops(review: Review, index: dict[Snapshot, int]) -> list[dict[str, Any]]:
     if not review.moves:
         return [_unreviewed(review, len(review.start.game.moves), index[review.start])]
     mistakes = set(review.mistakes())
+    more = remarks.by_move(review)
+    shown = {miss: each.move for each in review.key_lessons() for miss in each.misses if miss is not each.move}
     stops: list[dict[str, Any]] = []
     for move in review.moves:
         if not stops or stops[-1]["number"] != move.number - 1:
             stops.append(_unreviewed(review, move.number - 1, index[move.before]))
         doubt = _doubt(move) if move.colour in review.colours and move not in mistakes else ""
         positions = {"before": index[move.before], "after": index[move.after]}
-        stops.append(_reviewed(move) | positions | {"mistake": move in mistakes, "doubt": doubt})
+        repeat = {"repeats": shown[move].colour.letter} if move in shown else {}
+        facts = {"mistake": move in mistakes, "doubt": doubt}
+        stops.append(_reviewed(move, more.get(move.number, "")) | positions | facts | repeat)
     return stops
 
 
@@ -81,7 +92,7 @@ def _unreviewed(review: Review, number: int, position: int) -> dict[str, Any]:
     return stop
 
 
-def _reviewed(move: ReviewedMove) -> dict[str, Any]:
+def _reviewed(move: ReviewedMove, remark: str) -> dict[str, Any]:
     return {
         "number": move.number,
         "colour": move.colour.letter,
@@ -89,8 +100,14 @@ def _reviewed(move: ReviewedMove) -> dict[str, Any]:
         "name": wording.move_name(move),
         "best": move.best,
         "lost": round(move.points_lost, 1),
-        "verdict": wording.verdict(move),
-        "reason": move.reason,
+        "verdict": wording.verdict(move) + remark,
+        "reason": wording.why(move) + remark,
+        "named": move.cause.vertices + move.cause.others if move.cause else (),
+        **(
+            {"line": _line(move.before.game, move.colour, move.better_line[: wording.LINE_LENGTH])}
+            if move.better
+            else {}
+        ),
     }
 
 
@@ -115,7 +132,7 @@ def _doubt(move: ReviewedMove) -> str:
 def _comments(review: Review) -> dict[int, str]:
     comments = [""]
     for node in review.record.tree().main_line():
-        if node.properties.keys() & {"B", "W"}:
+        if annotations.is_move(node):
             comments.append("")
         comments[-1] += node.text("C") + "\n"
     return {number: text.strip() for number, text in enumerate(comments) if text.strip()}
@@ -124,7 +141,6 @@ def _comments(review: Review) -> dict[int, str]:
 def _position(snapshot: Snapshot) -> dict[str, Any]:
     stones = _stones(snapshot.game)
     ownership = snapshot.ownership()
-    best = snapshot.search.best
     return {
         "stones": "".join(stones.get(vertex, ".") for vertex in ownership),
         "prisoners": _prisoners(snapshot.game),
@@ -132,27 +148,13 @@ def _position(snapshot: Snapshot) -> dict[str, Any]:
         "toMove": snapshot.colour.letter,
         "winrate": round(snapshot.winrate, 3),
         "lead": round(snapshot.score_lead, 1),
-        "line": _line(snapshot.game, snapshot.colour, best.pv[: wording.LINE_LENGTH] or [best.vertex]),
+        "line": _line(snapshot.game, snapshot.colour, snapshot.line[: wording.LINE_LENGTH]),
     }
 
 
 def _line(start: Game, colour: Colour, vertices: Sequence[str]) -> list[list[str]]:
-    """Play a line as far as it is legal. Return, for each move, its vertex and then the stones that it takes off."""
-    game = start.copy()
-    stones = set(_stones(game))
-    moves = []
-    for vertex in vertices:
-        prisoners = _prisoners(game)
-        try:
-            game.play(colour, vertex)
-        except GoError:
-            break
-        stones |= {vertex} - {"pass"}
-        taken = stones - _stones(game).keys() if _prisoners(game) != prisoners else set()
-        stones -= taken
-        moves.append([vertex, *sorted(taken)])
-        colour = colour.opponent
-    return moves
+    """Return, for each legal move of a line, its vertex and then the stones that it takes off."""
+    return [[step.vertex, *step.taken] for step in play_line(start, colour, vertices)]
 
 
 def _stones(game: Game) -> dict[str, str]:

@@ -5,12 +5,21 @@ from typing import Any
 
 from goengine.board.points import Colour
 from goengine.records.settings import rules_name
+from goengine.review import remarks
+from goengine.review.doubts import Stretch, unsure_stretches
+from goengine.review.good_moves import good_moves, margin
+from goengine.review.leaks import Leak
+from goengine.review.lessons import Lesson
+from goengine.review.moves import ReviewedMove, Snapshot, Try
 from goengine.review.request import spans_of
-from goengine.review.review import Review, ReviewedMove, Snapshot, Try
+from goengine.review.review import Review
 
 
 def to_json(review: Review) -> str:
-    game, turning_point, mistakes = review.start.game, review.turning_point(), set(review.mistakes())
+    game = review.start.game
+    turning_point = review.turning_point()
+    mistakes = set(review.mistakes())
+    shown = {miss: each.move.number for each in review.key_lessons() for miss in each.misses if miss is not each.move}
     fields = {
         "file": review.source,
         "width": game.width,
@@ -20,7 +29,7 @@ def to_json(review: Review) -> str:
         "handicap": game.handicap,
         "result": review.record.info.get("RE"),
         "evaluator": review.evaluator,
-        "notes": review.notes,
+        "notes": review.notes + [review.coverage] * bool(review.coverage),
         "error": review.fault,
         "interrupted": review.interrupted,
         "covers": spans_of(move.number for move in review.moves),
@@ -28,8 +37,12 @@ def to_json(review: Review) -> str:
         "players": {colour.letter: _player(review, colour) for colour in Colour},
         "key_moves": [move.number for move in review.key_moves()],
         "turning_point": turning_point.number if turning_point else None,
+        "lessons": [_lesson(lesson) for lesson in review.lessons()],
+        "slow_leaks": [_leak(leak) for leak in review.leaks()],
+        "good_moves": [_good_move(move) for move in good_moves(review.covered())],
+        "unsure": [_stretch(stretch) for stretch in unsure_stretches(review.moves)],
         "start": _start(review.start),
-        "moves": [_move(move, move in mistakes) for move in review.moves],
+        "moves": [_move(move, move in mistakes) | {"repeats": shown.get(move)} for move in review.moves],
         "tries": [_try(each) for each in review.tries],
     }
     return json.dumps(fields)
@@ -49,7 +62,15 @@ def _player(review: Review, colour: Colour) -> dict[str, Any]:
 
 def _start(snapshot: Snapshot) -> dict[str, Any]:
     best = snapshot.search.best
-    return {"color": snapshot.colour.letter, **_values(snapshot), "best": best.vertex, "pv": best.pv}
+    choice = {"best": best.vertex, "pv": best.pv, "alternatives": _alternatives(snapshot)}
+    return {"color": snapshot.colour.letter, **_values(snapshot), **choice}
+
+
+def _alternatives(snapshot: Snapshot) -> list[dict[str, Any]]:
+    return [
+        {"vertex": vertex, **_values(after), "visits": after.search.visits, "pv": (vertex, *after.line)}
+        for vertex, after in snapshot.alternatives.items()
+    ]
 
 
 def _move(move: ReviewedMove, is_mistake: bool) -> dict[str, Any]:
@@ -64,7 +85,37 @@ def _move(move: ReviewedMove, is_mistake: bool) -> dict[str, Any]:
         "visits": move.before.search.visits,
         "mistake": is_mistake,
         "reason": move.reason or None,
+        "reason_kind": move.cause.kind if move.cause else None,
+        "punishment": move.punishment if is_mistake else None,
+        "better_line": move.better_line if is_mistake else None,
+        "unsure": move.is_unsure,
+        "alternatives": _alternatives(move.before),
     }
+
+
+def _lesson(lesson: Lesson) -> dict[str, Any]:
+    move = lesson.move
+    return {
+        "number": move.number,
+        "first": lesson.span[0],
+        "last": lesson.span[1],
+        "moves": [miss.number for miss in lesson.misses],
+        "text": remarks.lesson_text(lesson),
+        "vertices": move.cause.vertices + move.cause.others if move.cause else (),
+    }
+
+
+def _leak(leak: Leak) -> dict[str, Any]:
+    numbers = [move.number for move in leak.losses]
+    return {"color": leak.colour.letter, "moves": numbers, "points_lost": round(leak.points, 2)}
+
+
+def _good_move(move: ReviewedMove) -> dict[str, Any]:
+    return {"number": move.number, "margin": round(margin(move), 2)}
+
+
+def _stretch(stretch: Stretch) -> dict[str, Any]:
+    return {"first": stretch.first, "last": stretch.last, "points": round(stretch.points, 2)}
 
 
 def _try(tried: Try) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from goengine.board.points import Colour, coordinates
@@ -35,6 +35,7 @@ class Request:
     player: str | None = None  # a name or a colour
     tries: tuple[Line, ...] = ()
     variations: bool = False  # whether to judge the record's own
+    deep_visits: int | None = None  # for each deeper search, in place of a multiple of `visits`
 
     @property
     def spans(self) -> set[Span]:
@@ -44,6 +45,17 @@ class Request:
     @property
     def is_partial(self) -> bool:
         return self.player is not None or (1, None) not in self.spans
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it asks for the whole game, of one player or of both, and for no line."""
+        return self.spans == {(1, None)} and not self.variations
+
+    def focused(self) -> "Request":
+        """Return the request, narrowed to the moves that its lines replace if it asks for nothing else."""
+        if self.moves or self.variations:
+            return self
+        return replace(self, moves=tuple((line.number, line.number) for line in self.tries))
 
     def numbers(self, length: int) -> list[int]:
         """Return the chosen moves of a game of `length` moves, in order."""

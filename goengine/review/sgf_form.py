@@ -10,20 +10,15 @@ from goengine.records.reading import parse_records, read_bytes
 from goengine.records.record import Record
 from goengine.records.tree import Node
 from goengine.records.writing import sgf_point, tree_to_sgf
-from goengine.review import annotations, wording
+from goengine.review import annotations, remarks, wording
 from goengine.review.annotations import OURS, SETUP, add_comment
-from goengine.review.review import (
-    KEY_MOVES_EACH,
-    Judgement,
-    Review,
-    ReviewedMove,
-    Snapshot,
-    Try,
-    find_turning_point,
-    game_key,
-)
+from goengine.review.good_moves import good_moves
+from goengine.review.lessons import KEY_MOVES_EACH
+from goengine.review.moves import Judgement, ReviewedMove, Snapshot, Try
+from goengine.review.review import Review, find_turning_point, game_key
 
 _BAD_MOVE, _VERY_BAD_MOVE = 3.0, 8.0  # points
+_MOVE_ANNOTATIONS = {"BM", "DO", "IT", "TE"}
 _CREDIT = "Reviewed with "
 
 
@@ -46,9 +41,10 @@ def to_sgf(review: Review, into: Record | None = None) -> bytes:
         if move.number not in kept:
             _add_values(nodes[places[move.number - 1]], move.after)
     judgements = {each.number: each for each in review.judgements()}
+    more = remarks.by_move(review)
     for move in moves:
         index = places[move.number - 1]
-        _annotate(nodes[index], _fork(nodes, index), move, judgements[move.number])
+        _annotate(nodes[index], _fork(nodes, index), move, judgements[move.number], more.get(move.number, ""))
     starts_game = review.moves[0].number == 1 if review.moves else not places
     if starts_game and places[:1] != [0] and 1 not in kept:
         _add_values(root, review.start)
@@ -103,7 +99,7 @@ def _overview(review: Review, moves: list[Judgement]) -> list[str]:
     if turning_point := find_turning_point(moves, record):
         lines.append(wording.turning_point_at(turning_point))
     if not review.moves:
-        line = " ".join(review.start.search.best.pv[: wording.LINE_LENGTH])
+        line = wording.line(review.start.line)
         lines.append(f"{wording.standing(review.start)}. Best for {review.start.colour.name.title()}: {line}.")
     for colour in Colour:
         own = [move for move in moves if move.colour == colour and move.number > handicap_moves]
@@ -112,8 +108,7 @@ def _overview(review: Review, moves: list[Judgement]) -> list[str]:
             worst = ", ".join(str(move.number) for move in mistakes[:KEY_MOVES_EACH]) or "none"
             loss = fmean(move.points_lost for move in own)
             lines.append(f"{colour.name.title()} loses {loss:.1f} points a move. Worst moves: {worst}.")
-    own_coverage = wording.coverage(record, review.numbers())
-    return [line for line in (*lines, *(note for note in review.notes if note != own_coverage), review.fault) if line]
+    return [line for line in (*lines, *review.notes, review.fault) if line]
 
 
 def _fork(nodes: list[Node], index: int) -> Node | None:
@@ -121,16 +116,18 @@ def _fork(nodes: list[Node], index: int) -> Node | None:
     return nodes[index - 1] if index and not nodes[index].properties.keys() & SETUP else None
 
 
-def _annotate(node: Node, fork: Node | None, move: ReviewedMove, judgement: Judgement) -> None:
+def _annotate(node: Node, fork: Node | None, move: ReviewedMove, judgement: Judgement, remark: str) -> None:
     annotations.clear(node)
-    add_comment(node, f"{wording.standing(move.after)}. {wording.verdict(move)}")
+    add_comment(node, f"{wording.standing(move.after)}. {wording.verdict(move)}{remark}")
     if judgement.is_mistake:
         _add_marks(node, move)
+    elif good_moves([move]) and not node.properties.keys() & _MOVE_ANNOTATIONS:
+        annotations.add(node, "TE", "1")
     annotations.store(node, judgement)
     if fork:
         fork.children[1:] = [child for child in fork.children[1:] if not annotations.is_engine_line(child)]
         if judgement.is_mistake:
-            _add_variation(fork, move.before)
+            _add_variations(fork, move)
 
 
 def _add_values(node: Node, snapshot: Snapshot) -> None:
@@ -139,7 +136,7 @@ def _add_values(node: Node, snapshot: Snapshot) -> None:
 
 
 def _add_marks(node: Node, move: ReviewedMove) -> None:
-    if not node.properties.keys() & {"BM", "DO", "IT", "TE"}:
+    if not node.properties.keys() & _MOVE_ANNOTATIONS:
         if move.points_lost < _BAD_MOVE:
             annotations.add(node, "DO", "")
         else:
@@ -150,12 +147,18 @@ def _add_marks(node: Node, move: ReviewedMove) -> None:
         annotations.add(node, "TR", point)
 
 
-def _add_variation(fork: Node, snapshot: Snapshot) -> None:
-    line = snapshot.search.best.pv[: wording.LINE_LENGTH]
-    start = [sgf_point(vertex, snapshot.game.height) for vertex in line[:1]]
-    branches = [child for child in fork.children if "try" not in child.properties.get(OURS, ())]
-    if line and not any(child.properties.get(snapshot.colour.letter) == start for child in branches):
-        add_comment(_add_line(fork, snapshot, line, "variation"), f"The engine's line. {wording.standing(snapshot)}.")
+def _add_variations(fork: Node, move: ReviewedMove) -> None:
+    """Add the better line, and the move once more with its punishment, unless a variation starts so already."""
+    before = move.before
+    branches = [child for child in fork.children[1:] if "try" not in child.properties.get(OURS, ())]
+    for line, title, searched in (
+        (move.better_line, "The engine's line", before),
+        ((move.vertex, *move.punishment), f"What {move.vertex} allows", move.after),
+    ):
+        start = [sgf_point(line[0], before.game.height)]
+        if not any(child.properties.get(move.colour.letter) == start for child in branches):
+            node = _add_line(fork, before, line[: wording.LINE_LENGTH], "variation")
+            add_comment(node, f"{title}. {wording.standing(searched)}.")
 
 
 def _add_line(fork: Node, snapshot: Snapshot, line: Sequence[str], kind: str) -> Node:

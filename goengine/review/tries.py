@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from goengine.errors import GoError
 from goengine.review.annotations import SETUP, is_engine_line, is_move, moves_of
+from goengine.review.moves import ReviewedMove, Snapshot, Try
 from goengine.review.request import MAX_LINE, Line, Request
-from goengine.review.review import Review, ReviewedMove, Snapshot, Try
+from goengine.review.review import Review
 
 MAX_VARIATIONS = 50
 
@@ -15,7 +16,7 @@ def add_tries(review: Review, request: Request) -> None:
     tries: dict[Line, Try] = {}
     for line in request.tries:
         try:
-            tries[line] = _play(review, line, request)
+            tries[line] = play_try(review, line, request)
         except GoError as error:
             raise GoError(f"cannot try {line.number}:{','.join(line.vertices)}: {error}") from error
     if request.variations:
@@ -34,7 +35,7 @@ def _add_variations(review: Review, request: Request, tries: dict[Line, Try]) ->
         try:
             if isinstance(line, GoError):
                 raise line
-            tries[line] = _play(review, line, request)
+            tries[line] = play_try(review, line, request)
         except GoError as error:
             review.notes.append(f"A variation at move {number} was not judged: {error}.")
 
@@ -65,7 +66,8 @@ def _variations(review: Review) -> Iterator[tuple[int, Line | GoError]]:
     return reversed(found)
 
 
-def _play(review: Review, line: Line, request: Request) -> Try:
+def play_try(review: Review, line: Line, request: Request) -> Try:
+    """Return a line's positions, not yet searched. Raise GoError if it cannot be played."""
     played = next((move for move in review.moves if move.number == line.number), None)
     if played:
         before = played.before
@@ -83,9 +85,7 @@ def _play(review: Review, line: Line, request: Request) -> Try:
             after = game_move.after
             game_move = game_move.reply
         else:
-            game = before.game.copy()
-            game.play(before.colour, vertex)
-            after = Snapshot(game, before.colour.opponent)
+            after = before.after(vertex)
             game_move = None
         steps.append(ReviewedMove(number, before.colour, vertex, before, after))
         before = after

@@ -1,14 +1,16 @@
 """The phrases that the terminal, the SGF and the page share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.board.rules import Rules
 from goengine.records.record import Record
 from goengine.records.settings import rules_name
+from goengine.review.good_moves import good_moves, margin
+from goengine.review.moves import Judgement, ReviewedMove, Snapshot, Try
 from goengine.review.request import spans_of
-from goengine.review.review import Judgement, Review, ReviewedMove, Snapshot, Try, find_turning_point
+from goengine.review.review import Review, find_turning_point
 
 LINE_LENGTH = 10  # moves; the tail of a line rests on a visit or two
 
@@ -19,7 +21,11 @@ def lead(points: float) -> str:
 
 
 def standing(snapshot: Snapshot) -> str:
-    return f"Black wins {snapshot.winrate:.0%}, {lead(snapshot.score_lead)}"
+    return f"Black's chances {snapshot.winrate:.0%}, lead {lead(snapshot.score_lead)}"
+
+
+def line(vertices: Sequence[str]) -> str:
+    return " ".join(vertices[:LINE_LENGTH])
 
 
 def title(review: Review) -> str:
@@ -81,17 +87,29 @@ def verdict(move: ReviewedMove) -> str:
     """Say what a move cost and what was better."""
     if move.is_handicap:
         return "White waits for the handicap stones." if move.colour == Colour.WHITE else "A handicap stone."
+    if good_moves([move]):
+        assert move.without
+        other = move.without.line[0]
+        return f"A good move that was hard to find, {margin(move):.1f} points better than the next best, {other}."
     if move.vertex == move.best:
         return "The engine's first choice."
     if round(move.points_lost, 1) == 0 and not move.is_costly:
         return f"As good as the engine's {move.best}."
     if move.is_mirage:
         return f"Seems to lose {move.points_lost:.1f} points against {move.best}, but the best reply gains little."
-    reason = f" {move.reason[0].upper()}{move.reason[1:]}." if move.reason else ""
+    reason = f" {why(move)}".rstrip()
     if move.loses_only_winrate:
         change = _chances(move.colour, move.before.winrate, move.after.winrate)
         return f"Loses win rate rather than points against {move.best}: it takes {change}.{reason}"
     return f"Loses {move.points_lost:.1f} points against {move.best}.{reason}"
+
+
+def why(move: ReviewedMove) -> str:
+    """Give a mistake's reason as a sentence, and say if the review is unsure of it."""
+    if not move.reason:
+        return ""
+    sentence = f"It {move.reason}." if move.has_concrete_reason else f"{move.reason[0].upper()}{move.reason[1:]}."
+    return sentence + " The review is unsure here: its searches contradict each other." * move.is_unsure
 
 
 def try_verdict(tried: Try) -> str:
@@ -121,8 +139,7 @@ def try_title(tried: Try) -> str:
 
 
 def try_summary(tried: Try) -> str:
-    line = " ".join(tried.pv[:LINE_LENGTH])
-    return f"{try_title(tried)}. {standing(tried.after)}. {try_verdict(tried)} Then: {line}."
+    return f"{try_title(tried)}. {standing(tried.after)}. {try_verdict(tried)} Then: {line(tried.pv)}."
 
 
 def turning_point(review: Review) -> str:

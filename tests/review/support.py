@@ -3,7 +3,6 @@
 import os
 import time
 
-from goengine.board.points import Colour
 from goengine.records.reading import parse_records
 from goengine.review import reviewer
 from goengine.search.analysis import Analysis, Candidate
@@ -12,32 +11,48 @@ GAME = "(;SZ[9]KM[7]RU[Chinese]PB[Ann]PW[Bob]RE[W+R];B[ee];W[cc];B[aa];W[gg];B[g
 LEADS = [0, 0, 0, -10, -10, -10, -7, -7, -7]  # Black's move 3 loses ten points, and White's move 6 three.
 
 
-def opinion(game, colour, lead, best, ownership=None, visits=10):
+def opinion(game, colour, lead, line, ownership=None, visits=10):
     """Return an analysis, given Black's lead and Black's ownership by vertex."""
-    winrate, lead = min(1, max(0, 0.5 + colour.sign * lead / 25)), colour.sign * lead
-    candidate = Candidate(best, visits, winrate, lead, 5, 0.5, winrate, (best, "pass", "B2"), (visits, 1, 1))
+    lead = colour.sign * lead
+    winrate = min(1, max(0, 0.5 + lead / 25))
+    candidate = Candidate(line[0], visits, winrate, lead, 5, 0.5, winrate, tuple(line), (visits, 1, 1))
     owned = tuple(colour.sign * (ownership or {}).get(vertex, 0) for vertex in game.vertices())
     return Analysis(colour, visits, winrate, lead, 5, (candidate,), owned)
 
 
 class ScriptedEngine:
-    """It always wants F5. `noise` is added to the lead, by move count, the first time that a position is searched."""
+    """It wants F5, which loses nothing, or by move count what `bests` says.
 
-    preset, network_name, threads = "zero", "scripted", 1
+    `noise` is added to the lead, by move count, the first time that a position is searched.
+    """
 
-    def __init__(self, leads=LEADS, noise=None, interrupt_at=None):
-        self.leads, self.noise, self.interrupt_at, self.calls = leads, dict(noise or {}), interrupt_at, []
+    preset = "zero"
+    network_name = "scripted"
+    threads = 1
+
+    def __init__(self, leads=LEADS, noise=None, interrupt_at=None, bests=None):
+        self.leads = leads
+        self.noise = dict(noise or {})
+        self.interrupt_at = interrupt_at
+        self.bests = bests or {}
+        self.calls = []
+        self._game_moves = {}  # by move count, the last move of the first position that was searched
 
     def warm_up(self, game=None):
         """There is nothing to compile."""
 
-    def analyze(self, game, colour, *, visits, seconds):
+    def analyze(self, game, colour, *, visits, seconds, avoid=()):
         if len(self.calls) == self.interrupt_at:
             raise KeyboardInterrupt
         played = len(game.moves)
         self.calls.append((played, visits, seconds))
         lead = self.leads[played % len(self.leads)] + self.noise.pop(played, 0)
-        return opinion(game, Colour(colour), lead, "F5", dict.fromkeys(("A9", "A8", "B9"), lead / 10), visits or 10)
+        last = game.moves[-1].vertex if played else ""
+        line = (self.bests.get(played, "F5" if game.width > 5 else "C3"), "pass", "B2")
+        if self._game_moves.setdefault(played, last) != last == self.bests.get(played - 1, "F5"):
+            lead = self.leads[(played - 1) % len(self.leads)]
+            line = line[1:]
+        return opinion(game, colour, lead, line, dict.fromkeys(("A9", "A8", "B9"), lead / 10), visits or 10)
 
 
 class StallingEngine(ScriptedEngine):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from goengine.review.html_form import is_review, to_html
+from goengine.review.moves import Kind, Reason
 from goengine.review.request import Line
 from tests.review.browser import DESKTOP, PHONE, Browser
 from tests.review.support import GAME, ScriptedEngine, review_of
@@ -21,6 +22,7 @@ on_both_screens = pytest.mark.parametrize("screen", [PHONE, DESKTOP], ids=["phon
 def with_line(review, *line):
     analysis = review.start.analysis
     review.start.analysis = replace(analysis, candidates=(replace(analysis.best, vertex=line[0], pv=line),))
+    review.moves[0].better = None
     return review
 
 
@@ -29,14 +31,21 @@ def scattered():
     review = review_of()
     review.moves = [move for move in review.moves if move.number in (3, 6, 7)]
     review.start = review.moves[0].before
-    review.notes.append("This review covers only moves 3, 6-7.")
+    review.coverage = "This review covers only moves 3, 6-7."
     return review
 
 
 def half_confirmed():
     """Black loses 2 points at move 1 and 10 at move 3; White 3 at move 6 and, unconfirmed, 12 at move 8."""
-    review = review_of(engine=ScriptedEngine([10, 8, 8, -2, -2, -2, 1, 1, 13]))
+    review = review_of(engine=ScriptedEngine([10, 8, 8, -2, -2, -2, 1, 1, 13], bests={5: "B5", 7: "H8"}))
     review.moves[-1].after.deep = False
+    return review
+
+
+def missed_point():
+    """Moves 3 to 6 all miss F5, and move 3 lets Black's stone E5 die."""
+    review = review_of(engine=ScriptedEngine([0, 0, 0, -10, -2, -10, -2, -2, -2]))
+    review.moves[2].cause = Reason(Kind.DIES, "lets Black's stone E5 die", ("E5",))
     return review
 
 
@@ -49,6 +58,7 @@ GAMES = {
     "half confirmed": half_confirmed,
     "questions": lambda: review_of(player="white", tries=(Line(6, ("D4", "pass")), Line(9, ("B8",)))),
     "long": lambda: review_of(LONG),
+    "missed point": missed_point,
 }
 
 
@@ -100,6 +110,22 @@ def test_the_page_opens_at_the_turning_point_with_figures_that_are_no_result(vis
     assert browser.text("#standing") == "Black's chance to win is 10%; White leads by about 10.0 points."
     assert (stones(browser), labels(browser)) == (("A9 E5", "C7"), {"F5": "A"})
     assert "engine's choice" in browser.text("#legend")
+
+
+@on_both_screens
+def test_a_lesson_stands_for_all_the_misses_of_its_point_and_shows_both_lines(visit, screen):
+    browser = visit("missed point", "move=0", screen)
+    assert browser.each("#lessons h2", "e.innerText") == ["Lesson 1: Black 3 (A9), moves 3-6, the turning point"]
+    assert browser.each(ROWS, "e.text") == ["Black 3 (A9)"]
+
+    browser.click("#lessons button:nth-child(1)")
+    assert len(browser.each("#board .named", "1")) == 1 and "4 times from move 3 to 6" in browser.text("#verdict")
+    browser.click("#lessons button:nth-child(2)")
+    assert (browser.text("#move"), labels(browser)) == ("What follows Black 3 (A9)", {"F5": "1", "B2": "3"})
+    browser.click("#lessons button:nth-child(3)")
+    assert browser.text("#move") == "Best line, in place of Black 3 (A9)"
+    browser.choose("#player", "W")
+    assert browser.each(ROWS, "e.text") == ["White 4 (G3)", "White 6 (J9)"]
 
 
 def test_a_records_text_stays_text(visit):

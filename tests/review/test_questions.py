@@ -1,9 +1,10 @@
 import pickle
+import time
 
 import pytest
 
 from goengine.errors import GoError
-from goengine.review import reviewer, wording
+from goengine.review import wording
 from goengine.review.request import Line
 from goengine.review.sgf_form import to_sgf
 from tests.review.support import GAME, ScriptedEngine, review_of
@@ -12,7 +13,7 @@ LEES = GAME.replace("Ann", "Lee Sedol").replace("Bob", "Lee")
 
 
 def deep_searches(engine):
-    return sorted(played for played, visits, _ in engine.calls if visits == 40)
+    return sorted({played for played, visits, _ in engine.calls if visits == 40})
 
 
 @pytest.mark.parametrize(("name", "colour"), [("White", "W"), ("b", "B"), ("lee", "W"), (" SEDOL  lee", "B")])
@@ -33,8 +34,8 @@ def test_the_deeper_pass_and_the_report_go_to_one_player():
 
     assert ([move.number for move in review.key_moves()], deep_searches(engine)) == ([6], [5, 6])
     assert [row[0] for row in wording.player_table(review)[1:]] == ["Bob"]
-    assert review.notes == ["This review covers only White's moves."]
-    assert review_of(player="bob", first=3).notes == ["This review covers only White's moves 4-8."]
+    assert (review.coverage, review.notes) == ("This review covers only White's moves.", [])
+    assert review_of(player="bob", first=3).coverage == "This review covers only White's moves 4-8."
 
 
 def test_a_list_searches_its_own_positions_and_each_single_number_deeply():
@@ -76,16 +77,16 @@ def test_the_records_variations_are_judged_or_noted_but_not_the_engines():
 def test_an_interruption_keeps_only_the_lines_that_were_judged():
     tries = (Line(3, ("D4",)), Line(3, ("D5",)))
 
-    review = review_of(engine=ScriptedEngine(interrupt_at=3), moves=((3, 3),), tries=tries)
+    review = review_of(engine=ScriptedEngine(interrupt_at=5), moves=((3, 3),), tries=tries)
 
     assert [each.line for each in pickle.loads(pickle.dumps(review)).tries] == [("D4",)]
 
 
 def test_many_lines_fit_their_own_time(monkeypatch):
     engine = ScriptedEngine()
-    monkeypatch.setattr(reviewer.time, "monotonic", lambda: sum(seconds for _, _, seconds in engine.calls))
+    monkeypatch.setattr(time, "monotonic", lambda: sum(seconds for _, _, seconds in engine.calls))
     tries = tuple(Line(3, (f"{column}{row}", "pass")) for column in "ABC" for row in range(1, 7))
 
     review_of(engine=engine, visits=None, moves=((3, 3),), tries=tries)
 
-    assert reviewer.time.monotonic() == pytest.approx(4 + 45)
+    assert time.monotonic() == pytest.approx(8 + 45)

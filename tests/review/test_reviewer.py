@@ -1,8 +1,9 @@
+import time
+
 import pytest
 
 from goengine.board.points import Colour
 from goengine.errors import GoError
-from goengine.review import reviewer
 from tests.review.support import GAME, ScriptedEngine, review_of
 
 
@@ -50,7 +51,7 @@ def test_a_loss_that_vanishes_after_the_best_reply_is_no_mistake(reply, mistakes
 
 
 def test_handing_back_a_gift_is_not_the_turning_point():
-    review = review_of(engine=ScriptedEngine([0, 0, 0, -6, -6, -6, 6, -6, -6]))
+    review = review_of(engine=ScriptedEngine([0, 0, 0, -6, -6, -6, 6, -6, -6], bests={5: "B5", 6: "H8"}))
 
     assert (numbers(review.key_moves()), review.turning_point().number) == ([3, 6, 7], 3)
 
@@ -58,11 +59,11 @@ def test_handing_back_a_gift_is_not_the_turning_point():
 @pytest.mark.parametrize(("length", "budget"), [(8, 4), (60, 15), (400, 45)])
 def test_without_limits_the_review_fits_its_budget(monkeypatch, length, budget):
     engine = ScriptedEngine([0, -5, -5])
-    monkeypatch.setattr(reviewer.time, "monotonic", lambda: sum(seconds + 0.002 for _, _, seconds in engine.calls))
+    monkeypatch.setattr(time, "monotonic", lambda: sum(seconds + 0.002 for _, _, seconds in engine.calls))
 
     review = review_of("(;SZ[9]" + ";B[];W[]" * (length // 2) + ")", engine, visits=None)
 
-    assert 0.5 * budget < reviewer.time.monotonic() < budget + 0.01
+    assert 0.5 * budget < time.monotonic() < budget + 0.01
     assert review.mistakes() and all(move.confirmed for move in review.key_moves())
 
 

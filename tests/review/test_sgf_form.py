@@ -14,11 +14,12 @@ ANNOTATED = GAME.replace(";B[aa]", "(;B[aa]C[Why\\] here? 囲]TR[aa]XY[z]").repl
 def test_the_review_is_added_to_all_that_was_there():
     fork = sgf.Sgf_game.from_bytes(to_sgf(review_of(ANNOTATED))).get_main_sequence()[2]
 
-    played, mine, ours = fork
-    assert played.get("C").startswith("Why] here? 囲\ngoengine: Black wins 10%, W+10.0. Loses 10.0 points against F5.")
+    played, mine, ours, punished = fork
+    assert played.get("C").startswith("Why] here? 囲\ngoengine: Black's chances 10%, lead W+10.0. Loses 10.0 points")
     assert [played.get_raw(name) for name in ("SBKV", "SBKS", "BM", "XY")] == [b"10.00", b"-10.00", b"2", b"z"]
     assert (played.get("TR"), mine.get("C")) == ({(8, 0), (4, 5)}, "Mine")
     assert (ours.get_move(), ours[0].get_move()) == (("b", (4, 5)), ("w", None))
+    assert (punished.get_move(), punished[0].get_move()) == (played.get_move(), ("w", (4, 5)))
 
 
 def test_reviewing_again_changes_nothing():
@@ -67,7 +68,7 @@ def test_partial_reviews_add_up_to_a_full_one(parts):
 @pytest.mark.parametrize("has_figures", [True, False])
 def test_the_summary_is_worked_out_again_over_all_the_moves(has_figures):
     full = to_sgf(review_of())
-    first_release = re.sub(rb"\[figures [^]]*\]", b"", full)
+    first_release = re.sub(rb"\[figures [^]]*\]", b"", full).replace(b"Black's chances ", b"Black wins ")
     engine = ScriptedEngine([0, 0, 0, 0, 0, 0, 8])
     engine.network_name = "stronger"
 
@@ -94,4 +95,4 @@ def test_tried_lines_become_variations_once_and_never_lengthen_the_game():
     (record,) = parse_records(twice)
 
     assert len(record.moves) == 8 and twice.count(b"tries D4 E4 at move 3") == twice.count(b"D4 at move 9") == 1
-    assert b"Mine\ngoengine: Black tries D6 at move 3. Black wins 10%, W+10.0. Loses 10.0 points" in twice
+    assert b"Mine\ngoengine: Black tries D6 at move 3. Black's chances 10%, lead W+10.0. Loses 10.0" in twice

@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 from rich.console import Console
 
-from goengine.review.diagram import draw_board, draw_graph
+from goengine.board.points import Colour
+from goengine.review.diagram import draw_board, draw_graph, number_line
 from goengine.review.request import Line
 from goengine.review.terminal import show_review
 from tests.review.support import GAME, ScriptedEngine, review_of
@@ -27,12 +28,24 @@ def test_plain_output_is_ascii_and_fits(size, moves, width):
     assert text.isascii() and "\x1b" not in text and max(map(len, text.splitlines())) <= width
 
 
-def test_the_key_moves_are_tabled_and_drawn():
+def test_a_lesson_is_drawn_with_its_punishment_and_the_better_line():
     lines = [" ".join(line.split()) for line in shown(review_of()).splitlines()]
+    start = lines.index("Lesson 1: Black 3 (A9), the turning point")
 
-    assert "3 B A9 F5 10.0 50% to 10% the loss is largest in the upper left" in lines
-    assert "9 # . . . . . . . . Black 3 (A9), at #" in lines
     assert "Turning point: Black 3 (A9) took Black's chances from 50% to 10%." in lines
+    assert lines[start + 1].startswith("Loses 10.0 points against F5. It is small while F5 waits")
+    assert lines[start + 4] == "9 1 . . . . . . . . 9 . . . . . . . . ."
+    assert lines[start + 8] == "5 . . . . X 2 . . . 5 . . . . X 1 . . ."
+    assert lines[start + 14] == "What A9 allows Better: F5"
+
+
+def test_a_line_notes_its_captures_and_the_moves_that_cannot_be_drawn():
+    game = review_of("(;SZ[5]AB[ac][bd]AW[ad][be])").start.game
+
+    marks, notes = number_line(game, Colour.BLACK, ["A1", "pass", "E2", "A2", "E3", "E4", "A1"])
+
+    assert {vertex: mark.plain for vertex, mark in marks.items()} == {"A1": "1", "E2": "3", "E3": "5", "E4": "6"}
+    assert notes == ["1 captures A2.", "2 passes.", "4 at A2.", "4 captures A1.", "7 at 1.", "7 captures A2."]
 
 
 def test_a_mistake_in_win_rate_says_so_and_is_drawn_among_larger_losses():
@@ -46,14 +59,14 @@ def test_a_mistake_in_win_rate_says_so_and_is_drawn_among_larger_losses():
 
     text = " ".join(shown(review, width=200).split())
 
-    assert "4 W G3 F5 win rate 20% to 90%" in text and "White 4 (G3), at #" in text
+    assert "White 4 (G3), the turning point" in text and "What G3 allows" in text
     assert "Loses win rate rather than points against F5" in text and " 0.0 points" not in text
 
 
 def test_a_list_of_moves_gets_a_graph_for_each_range_and_the_alternatives_for_each_number():
     text = shown(review_of(moves=((1, 1), (3, 4), (6, 8))))
 
-    assert (text.count("B wins"), text.count("to play.")) == (2, 1)
+    assert (text.count("\nchance "), text.count("to play.")) == (2, 1)
 
 
 def test_a_tried_line_is_drawn_beside_the_games_move_and_the_best():
@@ -61,7 +74,7 @@ def test_a_tried_line_is_drawn_beside_the_games_move_and_the_best():
 
     lines = [" ".join(line.split()) for line in shown(review, width=120).splitlines()]
 
-    assert "1 1 2 . . . . . . ." in lines and any("3 passes. 5 passes. 6 at 1." in line for line in lines)
+    assert "1 1 2 . . . . . . ." in lines and any("3 passes. 4 captures A1." in line for line in lines)
     assert [line.split("%")[0] for line in lines[-3:]] == [
         "Tried A1 B1 ... 7.0 W+7.0 22",
         "Game A9 10.0 W+10.0 10",
@@ -80,10 +93,10 @@ def test_a_large_board_is_cut_down_to_the_fight():
 
     lines = draw_board(game, False, {}, around=["R17", "Q15"]).plain.splitlines()
 
-    assert (lines[0][:2], lines[-2][:2], lines[-1].split()) == ("19", "11", list("MNOPQRST"))
+    assert (lines[0][:2], lines[-2][:2], lines[-1].split()) == ("19", "12", list("MNOPQRST"))
 
 
 def test_the_graph_rises_for_black_and_falls_for_white():
     lines = draw_graph(1, [2, 1, -1, -2], [1, 0.6, 0.4, 0], [3], 4, coloured=False).plain.splitlines()
 
-    assert lines[:6] == ["   B+2 #   ", "   B+1 ##  ", "  even --!-", "   W+1   ##", "   W+2    #", "B wins 9640"]
+    assert lines[:6] == ["   B+2 #   ", "   B+1 ##  ", "  even --!-", "   W+1   ##", "   W+2    #", "chance 9640"]

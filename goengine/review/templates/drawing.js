@@ -64,7 +64,15 @@ function drawOwnership(game, position) {
 
 function drawRing(game, vertex, r, stroke, width) {
   if (!vertex || vertex === "pass") return;
-  draw(byId("board"), "circle", { ...place(game, vertex), r, fill: "none", stroke, "stroke-width": width });
+  return draw(byId("board"), "circle", { ...place(game, vertex), r, fill: "none", stroke, "stroke-width": width });
+}
+
+// The stones that a reason names.
+function drawNamed(game, position, vertices) {
+  for (const vertex of vertices) {
+    const { cx, cy } = place(game, vertex);
+    if (position.stones[cy * game.width + cx] !== ".") drawRing(game, vertex, 0.44, "var(--named)", 0.13).classList.add("named");
+  }
 }
 
 function drawChoice(game, vertex) {

@@ -1,4 +1,4 @@
-// The list of mistakes, and the words for figures.
+// The lessons, the list of mistakes, and the words for figures.
 const COLOUR = { B: "Black", W: "White" };
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const percent = (share) => (share < 0.005 ? "under 1%" : share >= 0.995 ? "over 99%" : `${Math.round(100 * share)}%`);
@@ -19,12 +19,37 @@ function chances(game, stop) {
 
 const playersStops = (game, view) => game.stops.filter((stop) => !view.player || stop.colour === view.player);
 
+// A miss of the same point as another move's is told with that move, unless the choice of player hides it.
+const listable = (game, view) => playersStops(game, view).filter(({ repeats }) => !repeats || (view.player && view.player !== repeats));
+
+function drawLessons(game, jump) {
+  const addButton = (parent, text, move, line = "") => {
+    draw(parent, "button", {}, text).onclick = () => jump({ move, line, step: line ? Infinity : 0 });
+  };
+  byId("lessons").replaceChildren();
+  game.lessons.forEach(({ number, title, text }, index) => {
+    const card = draw(byId("lessons"), "div", { class: "card" });
+    draw(card, "h2", {}, `Lesson ${index + 1}: ${title}`);
+    draw(card, "p", {}, text);
+    const choices = draw(card, "div", { class: "choices" });
+    addButton(choices, "The move", number);
+    addButton(choices, "What it allows", number, "reply");
+    addButton(choices, "Better line", number, "best");
+  });
+  byId("findings").replaceChildren();
+  for (const { number, text } of game.findings) {
+    const card = draw(byId("findings"), "div", { class: "card" });
+    draw(card, "p", {}, text);
+    addButton(card, `Go to move ${number}`, number);
+  }
+}
+
 function listedMistakes(game, view) {
   const cost = (stop) => {
     const [before, after] = chances(game, stop);
     return { points: stop.lost, chance: before - after }[view.sort] ?? -stop.number;
   };
-  const listed = playersStops(game, view).filter((stop) => stop.mistake || (view.doubts && stop.doubt));
+  const listed = listable(game, view).filter((stop) => stop.mistake || (view.doubts && stop.doubt));
   return listed.sort((one, other) => cost(other) - cost(one));
 }
 
@@ -47,7 +72,7 @@ function drawMistakes(game, view, addressOf) {
     draw(row.cells[0], "a", { href: addressOf(stop) }, stop.name);
     draw(draw(body, "tr", {}), "td", { colspan: 4, class: "quiet" }, stop.doubt ? `Unconfirmed: ${stop.doubt}` : stop.reason);
   }
-  const doubts = playersStops(game, view).filter((stop) => stop.doubt);
+  const doubts = listable(game, view).filter((stop) => stop.doubt);
   byId("left-out").textContent = doubts.length && !view.doubts ? leftOut(doubts) : "";
   byId("doubts").hidden = !doubts.length;
   byId("doubts").setAttribute("aria-pressed", view.doubts);

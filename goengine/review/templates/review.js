@@ -18,7 +18,8 @@ function linesOf(at) {
   const add = (name, position, title) => position.line.length && lines.set(name, { position, title });
   const after = game.positions[at.after];
   if (isReviewed(at)) {
-    add("best", game.positions[at.before], `Best line, ${at.best === at.vertex ? "from" : "in place of"} ${at.name}`);
+    const before = game.positions[at.before];
+    add("best", { ...before, line: at.line ?? before.line }, `Best line, ${at.best === at.vertex ? "from" : "in place of"} ${at.name}`);
     add("reply", after, `What follows ${at.name}`);
   } else add("best", after, `Best line for ${COLOUR[after.toMove]}`);
   game.tries.forEach((tried, index) => {
@@ -58,6 +59,7 @@ function showGameMove() {
   showPosition(position, 0);
   if (showOwnership) drawOwnership(game, position);
   drawRing(game, stop.vertex, 0.26, stop.mistake ? "var(--bad)" : FILL[OTHER[stop.colour]], stop.mistake ? 0.16 : 0.07);
+  drawNamed(game, position, stop.named ?? []);
   if (!isReviewed(stop)) drawChoice(game, position.line[0]?.[0]);
   else if (stop.mistake || stop.doubt || stop.lost >= 0.5) drawChoice(game, stop.best);
   const unreviewed = stop.number ? `Move ${stop.number} (${stop.vertex}) is not part of this review.` : "";
@@ -110,6 +112,7 @@ function showGame() {
   byId("facts").textContent = game.facts;
   byId("notes").textContent = game.notes.join(" ");
   byId("turning-point").textContent = game.turningPoint;
+  drawLessons(game, jump);
   byId("tries").replaceChildren();
   game.tries.forEach((tried, index) => {
     draw(byId("tries"), "button", {}, tried.title).onclick = () => jump({ move: tried.number, line: `try${index + 1}`, step: 1 });

@@ -1,0 +1,142 @@
+"""Reasons about stones that live in one line and die in the other, or that the move is wasted on."""
+
+from collections.abc import Callable
+
+from goengine.board.points import Colour
+from goengine.features.inspect import liberty_counts, read_ladder, vital_points
+from goengine.review.moves import Kind, Reason
+from goengine.review.places import clusters, gap, touch
+from goengine.review.reasons.comparison import Comparison, Outcome, name, stones_name
+from goengine.review.reasons.tactics import LEAST_LADDER, SETTLED
+
+SAFETY_SWING = 0.5  # in ownership, which is a quarter in the chance to live
+SAFE = 0.6  # ownership above which stones are in no danger
+SURELY_DEAD = -0.7
+LEAST_GROUP = 3  # stones
+RACE_LIBERTIES = 5  # the most that a chain in a capturing race has
+GROUP_REACH = 2  # lines between stones that share a fate and are named as one group
+
+
+def capturing_race(lines: Comparison) -> Reason | None:
+    """Each of two touching groups, both short of liberties, dies in the line in which the other lives."""
+    liberties = liberty_counts(lines.game)
+    for ours in _decided(lines, lines.us):
+        for theirs in _decided(lines, lines.them):
+            is_tight = max(liberties[stone] for stone in ours + theirs) <= RACE_LIBERTIES
+            is_race = min(len(ours), len(theirs)) >= LEAST_GROUP and is_tight and touch(ours, theirs)
+            if is_race and lines.explains(ours + theirs):
+                sides = f"{stones_name(lines.us, ours)} and {stones_name(lines.them, theirs)}"
+                text = f"loses the capturing race between {sides}, which {lines.move.best} wins"
+                return Reason(Kind.RACE, text, tuple(ours), tuple(theirs))
+    return None
+
+
+def change_of_life(lines: Comparison) -> Reason | None:
+    """The mover's stones die, or the opponent's live, only after the move that was played."""
+    groups = [group for colour in Colour for group in _decided(lines, colour) if lines.explains(group)]
+    if not groups:
+        return None
+    group = max(groups, key=len)
+    best = lines.move.best
+    them = "them" if len(group) > 1 else "it"
+    if best in vital_points(lines.game) and gap(best, group) <= GROUP_REACH:
+        best = f"{best}, the vital point,"
+    if lines.game.stone_at(group[0]) == lines.us:
+        text = f"{_unanswered(lines, group)}lets {stones_name(lines.us, group)} die; {best} saves {them}"
+        return Reason(Kind.DIES, text, tuple(group))
+    how = " in a ladder" * _is_ladder(lines, group)
+    return Reason(Kind.LIVES, f"lets {stones_name(lines.them, group)} live; {best} kills {them}{how}", tuple(group))
+
+
+def change_of_safety(lines: Comparison) -> Reason | None:
+    """A group's fate is open in one line, and its chance to live differs by a quarter or more."""
+
+    def is_shaken(safer: float, weaker: float) -> bool:
+        return safer - weaker >= SAFETY_SWING and weaker < SAFE
+
+    groups = [group for colour in Colour for group in _groups(lines, colour, lines.lines_for(colour), is_shaken)]
+    groups = [group for group in groups if len(group) >= LEAST_GROUP and lines.explains(group)]
+    if not groups:
+        return None
+    group = max(groups, key=lambda group: len(group) * lines.swing(group))
+    owner = lines.us if lines.game.stone_at(group[0]) == lines.us else lines.them
+    played, better = (round((1 + line.hold(owner, group)) * 5) * 10 for line in (lines.played, lines.better))
+    chances = f"their chance to live is about {min(played, 95)}%, and {min(better, 95)}% after {lines.move.best}"
+    if owner == lines.us:
+        text = f"{_unanswered(lines, group)}puts {stones_name(owner, group)} in danger: {chances}"
+        return Reason(Kind.DANGER, text, tuple(group))
+    return Reason(Kind.ATTACK, f"misses the attack on {stones_name(owner, group)}: {chances}", tuple(group))
+
+
+def small_stones(lines: Comparison) -> Reason | None:
+    """The move saves or captures stones beside it, which the better line does without."""
+    move = lines.move
+    for owner in (lines.us, lines.them):
+        for group in _groups(lines, owner, lines.lines_for(owner.opponent), _is_decided):
+            if gap(move.vertex, group) > GROUP_REACH:
+                continue
+            stones = stones_name(owner, group)
+            them = "them" if len(group) > 1 else "it"
+            if owner == lines.us:
+                text = f"saves {stones}, but it is better to give {them} up and play {move.best}"
+                return Reason(Kind.SMALL_RESCUE, text, tuple(group))
+            text = f"captures {stones}, but it is better to let {them} go and play {move.best}"
+            return Reason(Kind.SMALL_CAPTURE, text, tuple(group))
+    return None
+
+
+def dead_stones(lines: Comparison) -> Reason | None:
+    """The move adds to stones, or takes liberties from stones, that are dead in both lines."""
+    move = lines.move
+    if not lines.is_far(move.vertex, move.best):
+        return None
+    for owner in (lines.us, lines.them):
+        dead = [
+            stone
+            for chain in lines.chains(owner)
+            if touch([move.vertex], chain)
+            and max(line.hold(owner, chain) for line in (lines.played, lines.better)) <= SURELY_DEAD
+            for stone in chain
+        ]
+        is_one = len(dead) == 1
+        if dead and owner == lines.them:
+            text = f"spends a move on {stones_name(owner, dead)}, which {'is' if is_one else 'are'} dead already"
+            return Reason(Kind.DEAD_STONES, text, tuple(dead))
+        if dead and lines.played.hold(owner, [move.vertex]) <= SURELY_DEAD:
+            text = f"adds to {stones_name(owner, dead)}, which die{'s' * is_one} all the same"
+            return Reason(Kind.DEAD_STONES, text, tuple(dead))
+    return None
+
+
+def _is_decided(safer: float, weaker: float) -> bool:
+    return safer >= SETTLED and weaker <= -SETTLED
+
+
+def _decided(lines: Comparison, owner: Colour) -> list[list[str]]:
+    """Return a player's groups that live in the line that this player would choose, and die in the other."""
+    return _groups(lines, owner, lines.lines_for(owner), _is_decided)
+
+
+def _groups(
+    lines: Comparison, owner: Colour, pair: tuple[Outcome, Outcome], differs: Callable[[float, float], bool]
+) -> list[list[str]]:
+    """Return a player's groups whose holds in a pair of lines differ in some way, the largest first."""
+    chains = [chain for chain in lines.chains(owner) if differs(*(line.hold(owner, chain) for line in pair))]
+    return sorted(clusters((stone for chain in chains for stone in chain), GROUP_REACH), key=len, reverse=True)
+
+
+def _unanswered(lines: Comparison, group: list[str]) -> str:
+    """Return the start of a reason, if the opponent has just played against a group and the mover went elsewhere."""
+    move = lines.move
+    is_against = gap(lines.last, group) <= GROUP_REACH and lines.is_near(lines.last, move.best)
+    is_elsewhere = lines.is_far(move.vertex, lines.last) and gap(move.vertex, group) > lines.near
+    return f"does not answer {name(lines.them)}'s {lines.last}, and " * (is_against and is_elsewhere)
+
+
+def _is_ladder(lines: Comparison, group: list[str]) -> bool:
+    game = lines.better.steps[0].game
+    liberties = liberty_counts(game)
+    if any(liberties.get(stone) != 1 for stone in group):
+        return False
+    captured, line = read_ladder(game, group[0])
+    return captured and len(line) >= LEAST_LADDER
