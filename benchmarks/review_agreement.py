@@ -28,7 +28,7 @@ from goengine.errors import GoError
 from goengine.files import write_atomically
 from goengine.records.reading import Record, parse_records, read_records
 from goengine.review import reviewer
-from goengine.review.review import worst_first
+from goengine.review.moves import worst_first
 
 OUR_WORST, THEIR_WORST = 3, 10
 LEAST_MOVES = 30

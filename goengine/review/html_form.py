@@ -102,7 +102,7 @@ def _reviewed(move: ReviewedMove, remark: str) -> dict[str, Any]:
         "lost": round(move.points_lost, 1),
         "verdict": wording.verdict(move) + remark,
         "reason": wording.why(move) + remark,
-        "named": move.cause.vertices + move.cause.others if move.cause else (),
+        "named": move.named,
         **(
             {"line": _line(move.before.game, move.colour, move.better_line[: wording.LINE_LENGTH])}
             if move.better

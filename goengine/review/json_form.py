@@ -101,7 +101,7 @@ def _lesson(lesson: Lesson) -> dict[str, Any]:
         "last": lesson.span[1],
         "moves": [miss.number for miss in lesson.misses],
         "text": remarks.lesson_text(lesson),
-        "vertices": move.cause.vertices + move.cause.others if move.cause else (),
+        "vertices": move.named,
     }
 
 

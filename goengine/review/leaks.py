@@ -8,8 +8,8 @@ from goengine.board.points import Colour
 from goengine.review.moves import ReviewedMove
 
 SMALL_LOSS = 0.5  # points, at least
-LARGE_LOSS = 4.0
-LEAST_LOSSES = 6
+LARGE_LOSS = 3.5
+LEAST_LOSSES = 8
 MOST_MOVES = 25  # of the player's own
 LEAST_TOTAL = 10.0  # points
 LEAST_FALL = 5.0  # points of the lead, after what the opponent gave back

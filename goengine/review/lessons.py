@@ -3,14 +3,18 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from goengine.board.points import Colour
-from goengine.review.moves import TURNING_POINT, ReviewedMove
+from goengine.review.moves import TURNING_POINT, ReviewedMove, worst_first
 from goengine.review.places import distance
 
 KEY_MOVES_EACH = 4
 MAIN_LESSONS = 3
-MOST_INTERVAL = 10  # moves between two misses of one point
-SAME_STAKE = 2.5  # the largest ratio between the losses of two misses of one point
+MOST_INTERVAL = 16  # moves between two misses of one point
+SAME_STAKE = 1 / 3  # of a run's largest loss, from which another counts as large
+SAME_PLACE = 0.8  # the cosine between the ownership that two moves lose
 DISCOUNT = 0.5  # on the worth of a lesson that is unsure, and on one without a concrete reason
 
 
@@ -24,23 +28,40 @@ class Lesson(NamedTuple):
 
 
 def repeated_misses(moves: Iterable[ReviewedMove]) -> list[list[ReviewedMove]]:
-    """Return the costly moves, in runs that miss the same point."""
-    runs: list[list[ReviewedMove]] = []
-    for move in moves:
-        if not move.is_costly:
-            continue
-        if run := next((run for run in reversed(runs) if _continues(run, move)), None):
-            run.append(move)
-        else:
-            runs.append([move])
+    """Return the costly moves, in runs that miss the same point.
+
+    A run reaches from its first large loss to its last. The smaller ones before and after it make runs of their own.
+    """
+    runs = []
+    for related in _related([move for move in moves if move.is_costly]):
+        least = SAME_STAKE * max(move.points_lost for move in related)
+        large = [index for index, move in enumerate(related) if move.points_lost >= least]
+        runs += [*repeated_misses(related[: large[0]]), related[large[0] : large[-1] + 1]]
+        runs += repeated_misses(related[large[-1] + 1 :])
     return runs
 
 
-def _continues(run: list[ReviewedMove], move: ReviewedMove) -> bool:
-    last = run[-1]
-    smaller, larger = sorted((last.points_lost, move.points_lost))
-    is_same_point = any(distance(miss.best, move.best) <= 1 for miss in run[:2])
-    return is_same_point and move.number - last.number <= MOST_INTERVAL and larger <= SAME_STAKE * smaller
+def _related(moves: list[ReviewedMove]) -> list[list[ReviewedMove]]:
+    """Return the moves in sets that have one best point, or lose one part of the board, at short intervals."""
+    losses = {move: _lost_ownership(move) for move in moves}
+
+    def is_alike(one: ReviewedMove, other: ReviewedMove) -> bool:
+        return distance(one.best, other.best) <= 1 or losses[one] @ losses[other] >= SAME_PLACE
+
+    sets: list[list[ReviewedMove]] = []
+    for move in moves:
+        recent = [each for each in sets if move.number - each[-1].number <= MOST_INTERVAL]
+        alike = [each for each in recent if is_alike(move, worst_first(each)[0])]
+        joined = sorted((miss for each in alike for miss in each), key=lambda miss: miss.number)
+        sets = [*(each for each in sets if each not in alike), [*joined, move]]
+    return sets
+
+
+def _lost_ownership(move: ReviewedMove) -> NDArray[np.float64]:
+    """Return where on the board a move loses, as a vector of length 1, or shorter if it loses next to nothing."""
+    # Each search gives the ownership of the player to move.
+    lost = np.maximum(np.add(move.before.search.ownership, move.after.search.ownership), 0)
+    return lost / max(float(np.linalg.norm(lost)), 1.0)
 
 
 def key_lessons(
@@ -71,8 +92,14 @@ def main_lessons(lessons: Sequence[Lesson], turning_point: ReviewedMove | None) 
     """Return the turning point and the lessons that are worth most, with one for each player who has any."""
     ranked = sorted(lessons, key=lambda lesson: (lesson.move is not turning_point, -_worth(lesson.move)))
     firsts = {lesson.move.colour: lesson.move for lesson in reversed(ranked)}.values()
-    ranked.sort(key=lambda lesson: lesson.move not in firsts)
+    repeats = [lesson for index, lesson in enumerate(ranked) if any(_overlap(lesson, each) for each in ranked[:index])]
+    ranked.sort(key=lambda lesson: (lesson.move not in firsts, lesson in repeats))
     return sorted(ranked[:MAIN_LESSONS], key=lambda lesson: lesson.move.number)
+
+
+def _overlap(one: Lesson, other: Lesson) -> bool:
+    """Return whether the reasons of two lessons name some of the same stones."""
+    return bool(set(one.move.named) & set(other.move.named))
 
 
 def _worth(move: ReviewedMove) -> float:

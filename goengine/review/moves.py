@@ -127,6 +127,11 @@ class ReviewedMove:
         return self.cause.text if self.cause else ""
 
     @property
+    def named(self) -> tuple[str, ...]:
+        """The stones and points that the reason is about."""
+        return self.cause.vertices + self.cause.others if self.cause else ()
+
+    @property
     def has_concrete_reason(self) -> bool:
         return self.cause is not None and self.cause.kind != Kind.UNKNOWN
 

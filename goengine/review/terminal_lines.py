@@ -18,8 +18,7 @@ _LOCAL = 4  # lines; a later move that is farther from all the others starts ano
 def show_lines(console: Console, move: ReviewedMove) -> None:
     """Draw a mistake with its punishment, and the better line."""
     game = move.before.game
-    stones = [*move.cause.vertices, *move.cause.others] if move.cause else []
-    named = named_stones(game, stones)
+    named = named_stones(game, move.named)
     figures = []
     for title, line, searched in (
         (f"What {move.vertex} allows", (move.vertex, *move.punishment), move.after),

@@ -107,7 +107,7 @@ class _Explorer:
     def _line_view(self, move: ReviewedMove, line: Sequence[str], message: str) -> View:
         game = move.before.game
         numbers, notes = number_line(game, move.colour, line)
-        named = named_stones(game, move.cause.vertices + move.cause.others if move.cause else ())
+        named = named_stones(game, move.named)
         marks = {vertex: Mark(*mark) for vertex, mark in (named | numbers).items()}
         status = [f"Move {move.number}: {move.colour.name.title()} plays 1.", *notes]
         return View(game, marks, status, message)

@@ -35,6 +35,7 @@ class ScriptedEngine:
         self.noise = dict(noise or {})
         self.interrupt_at = interrupt_at
         self.bests = bests or {}
+        self.at_stake = () if bests else ("A9", "A8", "B9")  # the points whose ownership follows the lead
         self.calls = []
         self._game_moves = {}  # by move count, the last move of the first position that was searched
 
@@ -52,7 +53,7 @@ class ScriptedEngine:
         if self._game_moves.setdefault(played, last) != last == self.bests.get(played - 1, "F5"):
             lead = self.leads[(played - 1) % len(self.leads)]
             line = line[1:]
-        return opinion(game, colour, lead, line, dict.fromkeys(("A9", "A8", "B9"), lead / 10), visits or 10)
+        return opinion(game, colour, lead, line, dict.fromkeys(self.at_stake, lead / 10), visits or 10)
 
 
 class StallingEngine(ScriptedEngine):

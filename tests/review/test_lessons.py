@@ -39,6 +39,13 @@ def test_mistakes_about_different_points_are_different_lessons_and_three_are_tau
     assert game["key_moves"] == [3, 4, 5, 6] and len(game["lessons"]) == 3
 
 
+def test_mistakes_that_lose_the_same_points_are_one_lesson_whatever_their_best_moves():
+    engine = ScriptedEngine(MISSED, bests={3: "B5", 4: "H8", 5: "B2"})
+    engine.at_stake = ("A1", "A2", "A3")
+
+    assert found(engine=engine)["key_moves"] == [3]
+
+
 def test_the_turning_point_is_a_lesson_beside_larger_losses_and_each_player_gets_one():
     losses = [0, 0, 6, 0, 30, 0, 40, 0, 50, 2, *[0] * 28]
     engine = ScriptedEngine(leads_after(losses), bests={2: "D10", 4: "G10", 6: "K10", 8: "N10"})

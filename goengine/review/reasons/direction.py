@@ -23,6 +23,8 @@ def unanswered_threat(lines: Comparison) -> Reason | None:
     them = name(lines.them)
     gain = points(lines.stake(place, lines.near))
     text = f"does not answer {them}'s {lines.last}: {them} follows up at {follow_up}, and gains about {gain} there"
+    if move.vertex != "pass":
+        text += f", more than {move.vertex} gains elsewhere"
     return Reason(Kind.THREAT, text, place)
 
 

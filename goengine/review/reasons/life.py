@@ -6,7 +6,7 @@ from goengine.board.points import Colour
 from goengine.features.inspect import liberty_counts, read_ladder, vital_points
 from goengine.review.moves import Kind, Reason
 from goengine.review.places import clusters, gap, touch
-from goengine.review.reasons.comparison import Comparison, Outcome, name, stones_name
+from goengine.review.reasons.comparison import Comparison, Outcome, name, points, stones_name
 from goengine.review.reasons.tactics import LEAST_LADDER, SETTLED
 
 SAFETY_SWING = 0.5  # in ownership, which is a quarter in the chance to live
@@ -31,21 +31,37 @@ def capturing_race(lines: Comparison) -> Reason | None:
     return None
 
 
-def change_of_life(lines: Comparison) -> Reason | None:
-    """The mover's stones die, or the opponent's live, only after the move that was played."""
-    groups = [group for colour in Colour for group in _decided(lines, colour) if lines.explains(group)]
-    if not groups:
+def group_life(lines: Comparison) -> Reason | None:
+    """A group of the mover's dies, or one of the opponent's lives, only after the move that was played."""
+    return _life(lines, LEAST_GROUP)
+
+
+def stone_life(lines: Comparison) -> Reason | None:
+    """The same for a stone or two, which matter for what depends on them."""
+    return _life(lines, 1)
+
+
+def _life(lines: Comparison, least: int) -> Reason | None:
+    groups = [group for colour in Colour for group in _decided(lines, colour) if len(group) >= least]
+    group = max(filter(lines.explains, groups), key=len, default=None)
+    if not group:
         return None
-    group = max(groups, key=len)
-    best = lines.move.best
-    them = "them" if len(group) > 1 else "it"
-    if best in vital_points(lines.game) and gap(best, group) <= GROUP_REACH:
-        best = f"{best}, the vital point,"
+    stake = f". That decides about {points(lines.stake(group))} there" * (len(group) < LEAST_GROUP)
     if lines.game.stone_at(group[0]) == lines.us:
-        text = f"{_unanswered(lines, group)}lets {stones_name(lines.us, group)} die; {best} saves {them}"
-        return Reason(Kind.DIES, text, tuple(group))
-    how = " in a ladder" * _is_ladder(lines, group)
-    return Reason(Kind.LIVES, f"lets {stones_name(lines.them, group)} live; {best} kills {them}{how}", tuple(group))
+        text = f"{_unanswered(lines, group)}lets {stones_name(lines.us, group)} die; {_remedy(lines, group, 'saves')}"
+        return Reason(Kind.DIES, text + stake, tuple(group))
+    text = f"lets {stones_name(lines.them, group)} live; {_remedy(lines, group, 'kills')}"
+    return Reason(Kind.LIVES, text + " in a ladder" * _is_ladder(lines, group) + stake, tuple(group))
+
+
+def _remedy(lines: Comparison, group: list[str], verb: str) -> str:
+    """Say what the better move does. One far away, such as a ko threat, only starts the line that does it."""
+    best = lines.move.best
+    if gap(best, group) > lines.near:
+        best = f"the line that starts at {best}"
+    elif best in vital_points(lines.game):
+        best = f"{best}, the vital point,"
+    return f"{best} {verb} {'them' if len(group) > 1 else 'it'}"
 
 
 def change_of_safety(lines: Comparison) -> Reason | None:
