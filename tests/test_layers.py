@@ -21,6 +21,7 @@ LAYERS = [
     "timing",
     "engine",
     "records",
+    "terminal",
     "review",
     "protocols",
     "arena",
