@@ -20,6 +20,7 @@ LAYERS = [
     "timing",
     "engine",
     "records",
+    "terminal",
     "review",
     "protocols",
     "arena",

@@ -1,0 +1,1 @@
+"""The board and the prompt that interactive commands share."""
