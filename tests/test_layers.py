@@ -24,6 +24,7 @@ LAYERS = [
     "review",
     "protocols",
     "arena",
+    "play",
     "training",
     "cli",
     "__main__",

@@ -36,6 +36,7 @@ _NAME_IN_KATAGOS_PLACE = "KataGo-compatible goengine"
 @katago_options
 def gtp(
     options: SearchOptions,
+    level: str | None,
     no_resign: bool,
     ponder: bool,
     lag: float | None,
@@ -67,7 +68,7 @@ def gtp(
         Input(functools.partial(os.read, commands, READ_BYTES), age=time.process_time()),
         watched_output(responses, log_file),
         Screen(functools.partial(os.write, 2)),
-        functools.partial(network.new_engine, resign=theirs.resigns and not no_resign),
+        functools.partial(network.new_engine, resign=theirs.resigns and not no_resign, level=level),
         Timekeeper(lag, options.visits, options.seconds),
         options.rules,
         name or (_NAME_IN_KATAGOS_PLACE if model or katago_configs else None),

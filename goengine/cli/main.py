@@ -15,6 +15,7 @@ from goengine.errors import GoError
 
 # Each is the command of that name in the module of that name, imported only when it is wanted.
 COMMANDS = (
+    "play",
     "gtp",
     "analyze",
     "score",

@@ -12,6 +12,7 @@ import click
 
 from goengine.board.rules import RULE_SETS, Rules, parse_rules
 from goengine.cli.config import read_config
+from goengine.cli.level_option import LEVEL
 from goengine.errors import GoError
 from goengine.network.catalogue import AUTO
 from goengine.network.choice import choose_network
@@ -127,6 +128,7 @@ _SEARCH: _Table = {
     "seed": (Number(int, 0, 2**63 - 1), "N", "With one thread and --visits, the same seed gives the same result."),
 }
 _PLAY: _Table = {
+    "level": (LEVEL, "RANK", "Play like a person of this rank: 20k to 5d, auto or max.  [default: max]"),
     "no-resign": (click.BOOL, None, "Play every game to the end."),
     "ponder": (click.BOOL, None, "Think on the opponent's time."),
     "lag": (Number(float, 0, 600), "S", "Time allowed for each move to reach the clock.  [default: 0.1]"),

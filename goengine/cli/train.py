@@ -9,6 +9,7 @@ import click
 
 from goengine.board.points import MAX_SIZE, MIN_SIZE
 from goengine.cli.options import Number
+from goengine.cli.train_levels import levels
 from goengine.extras import need_extra
 from goengine.jobs.executor import MAX_PLACES, available_cores
 from goengine.network.devices import DEVICES
@@ -61,6 +62,9 @@ class _Training(Protocol):
 @click.group(context_settings={"show_default": True})
 def train() -> None:
     """Train a network, or the rollout policy."""
+
+
+train.add_command(levels)
 
 
 def _method(*names: str, **defaults: object) -> Callable[[_Command], click.Command]:

@@ -19,6 +19,8 @@ from goengine.engine.decision import Decision
 from goengine.engine.ending import choose_vertex, should_resign
 from goengine.engine.handicap import advantage_as_komi, dynamic_komi, with_extra_komi, without_extra_komi
 from goengine.engine.judge import SECONDS_A_POINT, judge, judge_by, prepare_judge
+from goengine.engine.level import FULL_STRENGTH, parse_level
+from goengine.engine.level_player import LevelPlayer
 from goengine.engine.readiness import Readiness
 from goengine.engine.readiness import Stopped as Stopped
 from goengine.engine.reflex import reflex_decision
@@ -82,6 +84,7 @@ class Engine:
         device: str | None = None,
         cluster: str | None = None,
         precision: str | None = None,
+        level: str | None = None,
     ) -> None:
         """The arguments are the command line's search options; see docs/options.md. Raise GoError for a bad one."""
         self.preset = preset or "zero"
@@ -107,6 +110,17 @@ class Engine:
         self._settings = tuned  # The search gets those that apply to each call.
         self._seed = seed
         self._dice = random.Random(seed)
+        self.level = level or FULL_STRENGTH
+
+    @property
+    def level(self) -> str:
+        """How `choose_move` plays: a rank such as "5k", "auto", or "max"."""
+        return self._level_player.level.name if self._level_player else FULL_STRENGTH
+
+    @level.setter
+    def level(self, name: str) -> None:
+        level = parse_level(name)
+        self._level_player = level and LevelPlayer(level, Engine, self._resign, self._seed)
 
     @property
     def network_name(self) -> str | None:
@@ -137,6 +151,8 @@ class Engine:
         This may run beside other calls, on another thread.
         """
         compiled = self._readiness.compile(game)
+        if self._level_player:
+            self._level_player.engine.warm_up(wait, game=game)
         if wait:
             compiled.result()
 
@@ -145,6 +161,8 @@ class Engine:
         self._search.clear()
         self._expected.clear()
         self._dice.seed(self._seed)
+        if self._level_player:
+            self._level_player.clear()
 
     def analyze(
         self,
@@ -212,6 +230,8 @@ class Engine:
         With `cleanup`, under area rules, it does not pass while stones that it thinks dead remain.
         """
         colour = game.to_move if colour is None else Colour.parse(colour)
+        if self._level_player and not cleanup:
+            return self._level_player.choose_move(game, colour, **limits)
         avoid, deadline = limits.get("avoid", ()), limits.get("deadline") or math.inf
         if deadline < math.inf:  # Leave time to judge the board, in case the search wants to pass.
             judging = _JUDGE_MARGIN * SECONDS_A_POINT * game.width * game.height

@@ -26,6 +26,7 @@ class View:
     status: Sequence[str] = ()  # lines that go with the board, such as the prisoners
     message: str = ""  # the answer to the last command
     prompt: str = "> "
+    is_interim: bool = False  # If so, it is not worth printing where it cannot be drawn over.
 
 
 class Screen(Protocol):
@@ -57,6 +58,8 @@ class LineScreen:
         self._prompt = ""
 
     def show(self, view: View) -> None:
+        if view.is_interim:
+            return
         board = draw_board(view.game, self._is_coloured, view.marks)
         if board.markup != self._board:
             self._board = board.markup

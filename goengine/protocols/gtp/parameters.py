@@ -12,8 +12,9 @@ MAX_LAG = 600
 TRUTH = {"true": True, "1": True, "on": True, "false": False, "0": False, "off": False}
 
 
-def values(session: Session) -> dict[str, float]:
+def values(session: Session) -> dict[str, float | str]:
     return {
+        "level": session.engine.level,
         **session.visit_limits,
         "maxTime": session.timekeeper.seconds or 0.0,
         "numSearchThreads": session.engine.threads,
@@ -25,18 +26,21 @@ def values(session: Session) -> dict[str, float]:
     }
 
 
-def value_of(session: Session, name: str) -> float:
+def value_of(session: Session, name: str) -> float | str:
     value = values(session).get(name)
     if value is None:
         raise GtpError(f"unknown parameter {name!r}")
     return value
 
 
-def format_value(value: float) -> str:
-    return str(value).lower() if isinstance(value, int) else format_number(value)
+def format_value(value: float | str) -> str:
+    return str(value).lower() if isinstance(value, int | str) else format_number(value)
 
 
 def change(session: Session, name: str, word: str) -> None:
+    if name == "level":
+        session.replace_engine(level=word)
+        return
     old = value_of(session, name)
     value = _parse_truth(word) if isinstance(old, bool) else parse_number(word)
     if value == old:

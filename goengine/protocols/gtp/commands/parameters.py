@@ -21,6 +21,7 @@ from goengine.protocols.gtp.syntax import BadSyntax, GtpError, parse_number
 _LZ_ARGUMENTS = re.compile(r"name (.+) value (\S+)", re.IGNORECASE)
 # GoGui makes its labels from these names.
 _PLAYER_PARAMETERS = {
+    "level": "level",
     "seconds_per_move": "maxTime",
     "visits_per_move": "maxVisits",
     "threads": "numSearchThreads",
@@ -84,7 +85,7 @@ def player_param(session: Session, *words: str) -> str | None:
     return _dialog({label: value_of(session, name) for label, name in _PLAYER_PARAMETERS.items()})
 
 
-def _dialog(parameters: dict[str, float]) -> str:
+def _dialog(parameters: dict[str, float | str]) -> str:
     return "\n".join(
         f"[bool] {name} {value:d}" if isinstance(value, bool) else f"[string] {name} {format_value(value)}"
         for name, value in parameters.items()
@@ -133,7 +134,7 @@ def _lz_options(session: Session) -> str:
         "Maximum Memory Use (MiB)": f"spin default {DEFAULT_MEMORY} min 1 max {2**20}",
         "Visits": f"spin default {now['maxVisits']} min 0 max {NO_VISIT_LIMIT}",
         "Playouts": f"spin default {now['maxPlayouts']} min 0 max {NO_VISIT_LIMIT}",
-        "Lagbuffer": f"spin default {now['lagBuffer'] * 100:.0f} min 0 max {MAX_LAG * 100}",
+        "Lagbuffer": f"spin default {session.timekeeper.lag * 100:.0f} min 0 max {MAX_LAG * 100}",
         "Resign Percentage": "spin default -1 min -1 max 50",
         "Pondering": f"check default {format_value(now['ponderingEnabled'])}",
     }

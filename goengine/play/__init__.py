@@ -1,0 +1,1 @@
+"""A game between the user and a level, in the terminal."""
