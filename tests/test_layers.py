@@ -25,6 +25,7 @@ LAYERS = [
     "review",
     "protocols",
     "arena",
+    "play",
     "training",
     "cli",
     "__main__",

@@ -12,6 +12,7 @@ import click
 
 from goengine.board.points import MAX_SIZE, MIN_SIZE
 from goengine.cli.options import Number
+from goengine.cli.train_levels import levels
 from goengine.extras import need_extra
 from goengine.jobs.executor import MAX_WORKERS
 from goengine.network.devices import DEVICES
@@ -57,6 +58,9 @@ _FLAGS = {"start": ["--from"], "sizes": ["--size"], "stop_after": ["--stop-after
 @click.group(context_settings={"show_default": True})
 def train() -> None:
     """Train a network, or the rollout policy."""
+
+
+train.add_command(levels)
 
 
 def _method(recipe: type[recipes.Recipe]) -> Callable[[Callable[[], type["Trainer"]]], click.Command]:

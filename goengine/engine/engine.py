@@ -22,6 +22,8 @@ from goengine.engine.decision import Decision
 from goengine.engine.fallback import fallback_decision
 from goengine.engine.handicap import advantage_as_komi, dynamic_komi, with_extra_komi, without_extra_komi
 from goengine.engine.judge import final_count
+from goengine.engine.level import FULL_STRENGTH, parse_level
+from goengine.engine.level_player import LevelPlayer
 from goengine.engine.options import DEFAULT_MEMORY, EngineOptions, check_option
 from goengine.engine.readiness import Readiness
 from goengine.engine.readiness import Stopped as Stopped
@@ -89,6 +91,18 @@ class Engine:
         )
         self._expected: dict[tuple[Move | Setup, ...], Expectation] = {}  # by the history up to each last move
         self._dice = random.Random(options.seed)
+        self.level = options.level or FULL_STRENGTH
+
+    @property
+    def level(self) -> str:
+        """How `choose_move` plays: a rank such as "5k", "auto", or "max"."""
+        return self._level_player.level.name if self._level_player else FULL_STRENGTH
+
+    @level.setter
+    def level(self, name: str) -> None:
+        check_type("level", name, str, 'a rank such as "5k"')
+        level = parse_level(name)
+        self._level_player = level and LevelPlayer(level, Engine, self._options.resign, self._options.seed)
 
     @property
     def network_name(self) -> str | None:
@@ -120,6 +134,8 @@ class Engine:
         """
         check_type("game", game, Game | None, "a Game")
         self._readiness.start(game or Game())
+        if self._level_player:
+            self._level_player.engine.warm_up(wait, game=game)
         if wait:
             self._readiness.wait(game or Game())
 
@@ -128,6 +144,8 @@ class Engine:
         self._search.clear()
         self._expected.clear()
         self._dice.seed(self._options.seed)
+        if self._level_player:
+            self._level_player.clear()
 
     def analyze(
         self,
@@ -196,6 +214,8 @@ class Engine:
         With `cleanup`, under area rules, it does not pass while stones that it thinks dead remain.
         """
         colour = _mover(game, colour)
+        if self._level_player and not cleanup:
+            return self._level_player.choose_move(game, colour, **limits)
         avoid = limits.get("avoid", ())
         deadline = limits.get("deadline") or math.inf
         if deadline < math.inf:

@@ -64,6 +64,7 @@ class EngineOptions:
     seed: int | None = None
     settings: Mapping[str, float | str] = field(default_factory=dict)
     resign: bool = True
+    level: str | None = None
 
     def check(self) -> None:
         """Raise GoError for a bad one."""
