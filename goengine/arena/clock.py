@@ -15,7 +15,7 @@ def _text(seconds: float) -> str:
 
 
 @dataclass(frozen=True)
-class TimeControl:
+class MatchTime:
     """Main time, then `stones` in each `period` (Canadian), or a count of `periods` (byo-yomi), or an `increment`."""
 
     main: float
@@ -25,7 +25,7 @@ class TimeControl:
     increment: float = 0
 
     @classmethod
-    def parse(cls, text: str) -> "TimeControl":
+    def parse(cls, text: str) -> "MatchTime":
         if found := _FORMAT.fullmatch(text):
             main, extra, count = float(found[1]), float(found[2] or 0), int(found[4] or 0)
             if extra and count:
@@ -52,10 +52,10 @@ class TimeControl:
         return f"time_settings {_text(self.main)} {_text(self.period)} {self.stones}"
 
 
-class Clock:
+class RefereeClock:
     """`seconds` and `count` are as `time_left` has them: the stones or the periods left, or 0 in main time."""
 
-    def __init__(self, control: TimeControl) -> None:
+    def __init__(self, control: MatchTime) -> None:
         self._control = control
         self.seconds, self.count = float(control.main), 0
         if not control.main:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from goengine.arena.client import EngineFailure, Refusal
-from goengine.arena.player import Player
+from goengine.arena.player import GtpPlayer
 from goengine.board.game import Game
 from goengine.board.scoring import count, format_result
 
@@ -19,7 +19,7 @@ def parse_score(text: str) -> float | None:
     return float(found[2] or 0) * (-1 if found[1] == "W" else 1)
 
 
-def referee_result(referee: Player, game: Game) -> str | None:
+def referee_result(referee: GtpPlayer, game: Game) -> str | None:
     """Return the referee's result, or None if it cannot score this game."""
     referee.new_game()
     try:

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from goengine.arena.settings import Settings
+from goengine.arena.settings import MatchSettings
 from goengine.board.game import Game
 from goengine.board.points import vertex_at
 from goengine.errors import GoError
@@ -24,7 +24,9 @@ Opening: TypeAlias = tuple[str, ...]  # vertices, played in turn from Black
 class Openings:
     """An endless sequence, which repeats an opening only when it has run out of new ones."""
 
-    def __init__(self, settings: Settings, source: Path | None = None, moves: int | None = None, seed: int = 0) -> None:
+    def __init__(
+        self, settings: MatchSettings, source: Path | None = None, moves: int | None = None, seed: int = 0
+    ) -> None:
         self._settings, self._seed = settings, seed
         self._moves = (RECORD_MOVES if source else RANDOM_MOVES) if moves is None else moves
         self._texts = read_corpus(source) if source else None

@@ -5,15 +5,15 @@ from contextlib import suppress
 
 from goengine.arena.client import EngineFailure, GtpClient, Refusal, excerpt
 from goengine.arena.engine_files import EngineFiles
-from goengine.arena.settings import Settings
+from goengine.arena.settings import MatchSettings
 
 PATIENCE_SECONDS = 120  # Starting and scoring get at least this long, however short the limit on a move is.
 
 
-class Player:
+class GtpPlayer:
     """`new_game` starts the engine if need be, and must come before the other methods."""
 
-    def __init__(self, label: str, command: str, settings: Settings, files: EngineFiles) -> None:
+    def __init__(self, label: str, command: str, settings: MatchSettings, files: EngineFiles) -> None:
         self.label = self.name = label
         self._command, self._settings, self._files = command, settings, files
         self._client: GtpClient | None = None

@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from goengine.arena.client import EngineFailure, EngineTimeout, Refusal, excerpt
-from goengine.arena.clock import Clock
+from goengine.arena.clock import RefereeClock
 from goengine.arena.engine_files import EngineFiles
 from goengine.arena.judging import agreed_result, counted_result, referee_result
 from goengine.arena.outcome import Outcome
-from goengine.arena.player import Player
-from goengine.arena.settings import Settings, side_name
+from goengine.arena.player import GtpPlayer
+from goengine.arena.settings import MatchSettings, side_name
 from goengine.board.game import Game, Move
 from goengine.board.points import Colour
 from goengine.errors import GoError
@@ -32,14 +32,14 @@ class Pairing(NamedTuple):
 class GameRunner:
     """Plays one game after another. It starts no engine before it must, so a new one can be sent to a worker."""
 
-    def __init__(self, settings: Settings, files: EngineFiles | None = None) -> None:
+    def __init__(self, settings: MatchSettings, files: EngineFiles | None = None) -> None:
         self.settings = settings
         self._files = files or EngineFiles()
-        self._players: dict[int, Player] = {}  # the one that has waited longest first
-        self._referee = Player("the referee", settings.referee, settings, self._files) if settings.referee else None
+        self._players: dict[int, GtpPlayer] = {}  # the one that has waited longest first
+        self._referee = GtpPlayer("the referee", settings.referee, settings, self._files) if settings.referee else None
 
-    def _player(self, index: int) -> Player:
-        fresh = Player(f"engine {side_name(index)}", self.settings.command_line(index), self.settings, self._files)
+    def _player(self, index: int) -> GtpPlayer:
+        fresh = GtpPlayer(f"engine {side_name(index)}", self.settings.command_line(index), self.settings, self._files)
         self._players[index] = self._players.pop(index, fresh)
         if len(self._players) > MAX_RUNNING:
             self._players.pop(next(iter(self._players))).close()
@@ -103,9 +103,9 @@ def _blaming(colour: Colour) -> Iterator[None]:
 class _Contest:
     """One game."""
 
-    def __init__(self, settings: Settings, players: dict[Colour, Player], referee: Player | None) -> None:
+    def __init__(self, settings: MatchSettings, players: dict[Colour, GtpPlayer], referee: GtpPlayer | None) -> None:
         self._players, self._referee, self._timeout = players, referee, settings.move_timeout
-        self._clocks = {colour: Clock(settings.time) for colour in Colour} if settings.time else {}
+        self._clocks = {colour: RefereeClock(settings.time) for colour in Colour} if settings.time else {}
         self.game, self._time_left = settings.new_game(), settings.time_left
         self.thinking: dict[Colour, list[float]] = {colour: [] for colour in Colour}  # seconds for each move
 

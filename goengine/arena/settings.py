@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from goengine.arena.client import split_command
-from goengine.arena.clock import TimeControl
+from goengine.arena.clock import MatchTime
 from goengine.board.game import Game
 from goengine.board.rules import DEFAULT_KOMI, Rules
 
@@ -15,13 +15,13 @@ def side_name(index: int) -> str:
 
 
 @dataclass(frozen=True)
-class Settings:
+class MatchSettings:
     commands: tuple[str, ...]  # A's, B's and, in a tournament, the others'
     size: int = 19
     komi: float = DEFAULT_KOMI
     rules: Rules | None = None  # None: the engines are told nothing, and the default rules judge.
     referee: str | None = None
-    time: TimeControl | None = None
+    time: MatchTime | None = None
     move_timeout: float = 600
     time_left: bool = True  # whether engines are told their clocks before each move
     suffixes: tuple[str, ...] = ()  # added to the commands when they are run, but not kept in a results folder

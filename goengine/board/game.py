@@ -22,7 +22,7 @@ from goengine.board.points import (
     to_point,
     to_vertex,
 )
-from goengine.board.position import KO, LEGAL, OCCUPIED, POSITION, SUICIDE, SUPERKO, Position, advance, verdict
+from goengine.board.position import KO, LEGAL, OCCUPIED, POSITION, SUICIDE, SUPERKO, Position, advance, legality_of
 from goengine.board.rules import BUTTON_POINTS, DEFAULT_KOMI, DEFAULT_RULES, MAX_KOMI, Ko, Rules, parse_rules
 from goengine.errors import GoError, IllegalMove, check_type
 from goengine.jit.background import without_waiting
@@ -31,7 +31,11 @@ from goengine.jit.memory import clone_record, new_record
 _REASONS = {OCCUPIED: "the point is occupied", SUICIDE: "suicide", KO: "ko", SUPERKO: "it repeats a position"}
 _CHECKPOINT_STEPS = 16  # A position is kept this often, so that `undo` replays fewer moves than this.
 # A game must be able to go on while the search is being compiled.
-_advance, _verdict, _set_stones = without_waiting(advance), without_waiting(verdict), without_waiting(set_stones)
+_advance, _legality_of, _set_stones = (
+    without_waiting(advance),
+    without_waiting(legality_of),
+    without_waiting(set_stones),
+)
 
 
 class Move(NamedTuple):
@@ -174,12 +178,12 @@ class Game:
 
     def is_legal(self, colour: Colour | str, vertex: str) -> bool:
         """Return whether `play` would accept a move."""
-        return self._verdict(Colour.parse(colour), self.point(vertex)) == LEGAL
+        return self._legality_of(Colour.parse(colour), self.point(vertex)) == LEGAL
 
     def play(self, colour: Colour | str, vertex: str) -> None:
         """Play a move or "pass". Either colour may move at any time. Raise IllegalMove if the rules forbid it."""
         colour, point = Colour.parse(colour), self.point(vertex)
-        if (reason := self._verdict(colour, point)) != LEGAL:
+        if (reason := self._legality_of(colour, point)) != LEGAL:
             raise IllegalMove(f"{colour.name.title()} {to_vertex(point)} is illegal: {_REASONS[reason]}")
         self._apply(Move(colour, to_vertex(point)))
 
@@ -251,11 +255,11 @@ class Game:
         rows = [f"{self.height - y:2} " + " ".join(".XO"[colour] for colour in row) for y, row in enumerate(colours)]
         return "\n".join([*rows, "   " + " ".join(COLUMNS[: self.width])])
 
-    def _verdict(self, colour: Colour, point: int) -> int:
+    def _legality_of(self, colour: Colour, point: int) -> int:
         if point == PASS:
             return LEGAL
         ko, suicide = (Ko.SIMPLE, True) if self.rules.lenient else (self.rules.ko, self.rules.suicide)
-        return _verdict(self._position, point, int(colour), int(ko), suicide)
+        return _legality_of(self._position, point, int(colour), int(ko), suicide)
 
     def _rewind(self, history: list[Move | Setup]) -> None:
         """Go back to the end of `history`, which is how the game began, from the last checkpoint before there."""

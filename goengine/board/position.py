@@ -71,7 +71,7 @@ def _hash_after(board: Board, point: int, colour: int, suicide: bool) -> int:
 
 
 @kernel
-def verdict(position: Position, point: int, colour: int, ko_rule: int, suicide_allowed: bool) -> int:
+def legality_of(position: Position, point: int, colour: int, ko_rule: int, suicide_allowed: bool) -> int:
     """Return LEGAL, or why a move on the board is not, under the given ko and suicide rules."""
     board = position.board
     if board.colour[point] != EMPTY:
@@ -92,15 +92,15 @@ def verdict(position: Position, point: int, colour: int, ko_rule: int, suicide_a
 
 
 @kernel
-def fill_verdicts(position: Position, verdicts: Array) -> None:
-    """Write the verdict on every point, PASS included, for the player to move under the position's own rules."""
+def fill_legality(position: Position, legality: Array) -> None:
+    """Write the legality of every point, PASS included, for the player to move under the position's own rules."""
     board = position.board
     for point in range(POINTS):
-        verdicts[point] = OCCUPIED
-    verdicts[PASS] = LEGAL
+        legality[point] = OCCUPIED
+    legality[PASS] = LEGAL
     for index in range(board.empty_count):
         point = board.empty[index]
-        verdicts[point] = verdict(position, point, position.to_move, position.ko_rule, position.suicide)
+        legality[point] = legality_of(position, point, position.to_move, position.ko_rule, position.suicide)
 
 
 @inline

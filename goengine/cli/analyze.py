@@ -214,11 +214,11 @@ def _as_jobs(
 ) -> "Generator[Review]":
     from goengine.cli.reviewing import WEAK, restore, save
     from goengine.review.batch import review_all
-    from goengine.review.reviewer import SECONDS_A_MOVE
+    from goengine.review.reviewer import SECONDS_PER_MOVE
 
     if options.chooses_network:
         offer_network(19, 19)
-    chosen = replace(options, threads=options.threads or 1).with_network(SECONDS_A_MOVE)
+    chosen = replace(options, threads=options.threads or 1).with_network(SECONDS_PER_MOVE)
     new_engine = chosen.portable_engine(visits=None, seconds=None, cluster=None)
     if not options.uses_network:
         click.echo(WEAK, err=True)

@@ -22,7 +22,7 @@ from goengine.jobs.pool import Pool
 if TYPE_CHECKING:
     from goengine.arena.openings import Openings
     from goengine.arena.runner import GameRunner
-    from goengine.arena.settings import Settings
+    from goengine.arena.settings import MatchSettings
     from goengine.arena.standings import Standings
     from goengine.arena.tournament import Tournament
 
@@ -82,21 +82,21 @@ class GameOptions:
     results: Path | None
     as_json: bool
 
-    def arrange(self, commands: Sequence[str], suffixes: Sequence[str]) -> "tuple[Settings, Openings]":
-        from goengine.arena.clock import TimeControl
+    def arrange(self, commands: Sequence[str], suffixes: Sequence[str]) -> "tuple[MatchSettings, Openings]":
+        from goengine.arena.clock import MatchTime
         from goengine.arena.openings import Openings
-        from goengine.arena.settings import Settings
+        from goengine.arena.settings import MatchSettings
         from goengine.board.rules import parse_rules
 
         if not math.isfinite(self.move_timeout):
             raise GoError("--move-timeout must be a finite number of seconds")
-        settings = Settings(
+        settings = MatchSettings(
             commands=tuple(commands),
             size=self.size,
             komi=self.komi,
             rules=None if self.rules is None else parse_rules(self.rules),
             referee=self.referee,
-            time=None if self.time is None else TimeControl.parse(self.time),
+            time=None if self.time is None else MatchTime.parse(self.time),
             move_timeout=self.move_timeout,
             time_left=not self.no_time_left,
             suffixes=tuple(suffixes),
@@ -104,7 +104,7 @@ class GameOptions:
         return settings, Openings(settings, self.openings, self.opening_moves, self.seed)
 
     @contextmanager
-    def open_runner(self, settings: "Settings") -> "Iterator[tuple[GameRunner, Pool]]":
+    def open_runner(self, settings: "MatchSettings") -> "Iterator[tuple[GameRunner, Pool]]":
         from goengine.arena.engine_files import EngineFiles
         from goengine.arena.runner import GameRunner
 

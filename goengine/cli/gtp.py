@@ -18,7 +18,7 @@ from goengine.jobs.executor import available_cores
 from goengine.protocols.gtp.configuration import KEYS, Configuration, read_configuration
 from goengine.protocols.gtp.journal import Manners
 from goengine.protocols.gtp.networks import NetworkChoice
-from goengine.protocols.gtp.screen import Screen
+from goengine.protocols.gtp.screen import FrameWriter
 from goengine.protocols.gtp.server import serve
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.streams import Input
@@ -67,7 +67,7 @@ def gtp(
     session = Session(
         Input(functools.partial(os.read, commands, READ_BYTES), age=time.process_time()),
         watched_output(responses, log_file),
-        Screen(functools.partial(os.write, 2)),
+        FrameWriter(functools.partial(os.write, 2)),
         functools.partial(network.new_engine, resign=theirs.resigns and not no_resign, level=level),
         Timekeeper(lag, options.visits, options.seconds),
         options.rules,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
-from goengine.arena.clock import Clock, TimeControl
+from goengine.arena.clock import MatchTime, RefereeClock
 from goengine.board.handicap import free_handicap
 from goengine.board.points import MAX_SIZE, MIN_SIZE, Colour
 from goengine.board.ranks import parse_rank, rank_name
@@ -69,7 +69,7 @@ def play(
     Type a point such as D4, click on it, or go there with the arrow keys and press Enter. `help` lists the commands.
     """
     own_rank = None if rank is None else parse_rank(rank)
-    control = None if clock is None else TimeControl.parse(clock)
+    control = None if clock is None else MatchTime.parse(clock)
     user = None if colour is None else random.choice(list(Colour)) if colour == "random" else Colour.parse(colour)
     if sgf and os.path.lexists(sgf) and not (file and os.path.realpath(file) == os.path.realpath(sgf)):
         raise GoError(f"{label(str(sgf))} exists; go on with it by `goengine play FILE`, or choose another name")
@@ -89,7 +89,7 @@ def play(
         saved.facts[f"{saved.colour.letter}R"] = rank_name(own_rank)
     if control:
         saved.control = control
-        saved.clock = Clock(control)
+        saved.clock = RefereeClock(control)
     if teacher is not None:
         saved.has_teacher = teacher
     saved.path = sgf or saved.path
@@ -147,7 +147,7 @@ def _play(saved: "SavedGame", options: SearchOptions, resigns: bool, advice: str
     """Return whether the user wants the review."""
     from goengine.cli.console import progress_bar
     from goengine.play import coach, display
-    from goengine.play.session import Session
+    from goengine.play.session import PlaySession
     from goengine.terminal.screen import open_screen
 
     game = saved.game
@@ -160,7 +160,7 @@ def _play(saved: "SavedGame", options: SearchOptions, resigns: bool, advice: str
     greeting = "" if saved.result else f"{advice} Type a point such as D4, or help.".strip()
     try:
         with open_screen(game) as screen:
-            return Session(saved, engine, screen, greeting).run()
+            return PlaySession(saved, engine, screen, greeting).run()
     finally:
         if saved.path:
             name = shlex.quote(label(str(saved.path)))

@@ -12,7 +12,6 @@ from goengine.cli.console import progress_bar
 from goengine.cli.offer import mention_network, offer_network
 from goengine.cli.options import SearchOptions
 from goengine.engine.engine import Engine
-from goengine.engine.warmup import compile_on_two_cores
 from goengine.files import data_folder
 from goengine.network.catalogue import BUILTIN
 from goengine.review import reviewer
@@ -32,7 +31,7 @@ class Engines:
         self._engine: Engine | None = None
 
     def options_for(self, review: Review) -> SearchOptions:
-        return self.options.with_network(reviewer.SECONDS_A_MOVE, review.record.width, review.record.height)
+        return self.options.with_network(reviewer.SECONDS_PER_MOVE, review.record.width, review.record.height)
 
     def engine_for(self, review: Review) -> Engine:
         chosen = self.options_for(review)
@@ -40,8 +39,6 @@ class Engines:
             self._chosen = chosen
             with progress_bar("Starting (the first run compiles)"):
                 self._engine = engine = chosen.new_engine(visits=None, seconds=None)
-                if chosen.network and chosen.device in (None, "cpu") and engine.threads > 1:
-                    compile_on_two_cores(engine.preset, chosen.network, chosen.precision or "auto")
                 engine.warm_up(game=review.start.game)
             if not engine.network_name:
                 click.echo(WEAK, err=True)

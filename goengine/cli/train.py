@@ -75,7 +75,8 @@ def _method(recipe: type[recipes.Recipe]) -> Callable[[Callable[[], type["Traine
             _follow(load(), recipe(**{name: value for name, value in options.items() if value is not None}))
 
         for name in reversed([name for name in _OPTIONS if name in known]):
-            form = dict(_OPTIONS[name], required=known[name].default is known[name].default_factory is MISSING)
+            form: dict[str, Any] = dict(_OPTIONS[name])
+            form["required"] = known[name].default is known[name].default_factory is MISSING
             if known[name].default is not MISSING:
                 form["default"] = known[name].default
             command = click.option(*_FLAGS.get(name, [f"--{name.replace('_', '-')}"]), name, **form)(command)

@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from goengine.cli.games import MAX_GAMES, GameOptions, game_options, limit_options, report
-from goengine.cli.options import PRESETS, Number
+from goengine.cli.options import Number
 from goengine.errors import GoError
+from goengine.search.presets import PRESETS
 
 DEFAULT_MINUTES = 60
 _USUAL = {
@@ -50,12 +51,9 @@ def tune(
     from goengine.arena.spsa import Parameter
     from goengine.arena.tuning import Tuning
     from goengine.search.factory import load_weights
-    from goengine.search.presets import PRESETS as SETTINGS
 
     parameters = list(
-        {
-            it.name: it for it in (Parameter.parse(t, SETTINGS[preset].settings) for t in texts or _USUAL[preset])
-        }.values()
+        {it.name: it for it in (Parameter.parse(t, PRESETS[preset].settings) for t in texts or _USUAL[preset])}.values()
     )
     if not options.time and (idle := [each.name for each in parameters if each.name.startswith("time_")]):
         raise GoError(f"{idle[0]} matters only on a clock: give --time")

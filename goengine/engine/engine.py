@@ -247,7 +247,7 @@ class Engine:
     def evaluate(
         self, game: Game, colour: Colour | str | None = None, symmetry: int = 0, *, profile: str | None = None
     ) -> RawEvaluation:
-        """Return the network's opinion without search, under one of the 8 symmetries.
+        """Return the network's prediction without search, under one of the 8 symmetries.
 
         `profile`, such as "rank_5k", tells a human-style network whose play to predict.
         """
@@ -262,16 +262,16 @@ class Engine:
         self._readiness.wait(game)
         game, settings = self._with_advantage(game, colour)
         evaluator.advantage = settings.black_advantage(colour)
-        opinion, verdicts = evaluator.opinion(
+        prediction, legality = evaluator.prediction(
             game.position(colour), symmetry, parse_profile(profile) if profile else None
         )
         points = reading_order(game.width, game.height)
         policy = {
-            to_vertex(point): float(opinion.policy[point]) for point in [*points, PASS] if verdicts[point] == LEGAL
+            to_vertex(point): float(prediction.policy[point]) for point in [*points, PASS] if legality[point] == LEGAL
         }
-        values = (float(opinion[name]) for name in ("win", "loss", "no_result", "lead", "score", "deviation"))
+        values = (float(prediction[name]) for name in ("win", "loss", "no_result", "lead", "score", "deviation"))
         win, loss, no_result, lead, score, deviation = values
-        ownership = tuple(opinion.ownership[points].tolist())
+        ownership = tuple(prediction.ownership[points].tolist())
         return RawEvaluation(colour, win, loss, no_result, lead, score, deviation, policy, ownership)
 
     def _with_advantage(self, game: Game, searcher: Colour) -> tuple[Game, Settings]:

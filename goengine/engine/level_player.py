@@ -40,7 +40,7 @@ _HOPELESS_WHILE_OPEN = 160, 40  # at the weakest level, where large leads are th
 _PATIENCE = 0.3  # Nobody resigns before this many moves for each point of the board.
 
 # Level auto
-_POINTS_A_RANK = 2.0  # On 19x19, it plays one rank weaker for each lead of this size.
+_POINTS_PER_RANK = 2.0  # On 19x19, it plays one rank weaker for each lead of this size.
 _AUTO_CANDIDATES = 5
 _AUTO_CARE = 0.5
 _MOST_GIFT = 5.0  # It does not go out of its way to lose more points than this by one move.
@@ -114,7 +114,7 @@ class LevelPlayer:
         rank = float(self.level.rank)
         par = _par(game, glance)
         if self.level.is_auto:
-            rank -= (glance.score_lead - par) / _POINTS_A_RANK * 19 / max(game.width, game.height)
+            rank -= (glance.score_lead - par) / _POINTS_PER_RANK * 19 / max(game.width, game.height)
             rank = min(rank, STRONGEST)
         skill = Skill.of(rank)
         if self.level.is_auto:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from goengine.board.points import Colour
 from goengine.engine.decision import Decision
-from goengine.timing.timekeeper import Limits, Timekeeper
+from goengine.timing.timekeeper import MoveLimits, Timekeeper
 
 if TYPE_CHECKING:
     from goengine.board.game import Game, Move, Setup
@@ -28,7 +28,10 @@ class Turn(NamedTuple):
 
 class Player:
     def __init__(
-        self, first_game: "Callable[[], Game]", timekeeper: Timekeeper, engine_for: "Callable[[Limits], Engine | None]"
+        self,
+        first_game: "Callable[[], Game]",
+        timekeeper: Timekeeper,
+        engine_for: "Callable[[MoveLimits], Engine | None]",
     ) -> None:
         """`engine_for` gives the engine for a move with some limits, or None if it would not be loaded in time."""
         self.timekeeper = timekeeper
@@ -62,7 +65,7 @@ class Player:
         asked_at = max(asked_at, self._moved_at)
         stones = sum(len(game.stones(each)) for each in Colour)
 
-        def limits() -> Limits:
+        def limits() -> MoveLimits:
             return self.timekeeper.limits(colour, game.width * game.height, stones, asked_at, time.monotonic())
 
         if engine := self._engine_for(limits()):

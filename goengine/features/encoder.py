@@ -87,16 +87,16 @@ def _side(colour: int, own: int) -> int:
 
 
 @kernel
-def _stones(position: Position, verdicts: Array, features: Array) -> None:
+def _stones(position: Position, legality: Array, features: Array) -> None:
     board, own = position.board, position.to_move
     liberties = local_array(POINTS, np.int16)
     count_liberties(board, liberties)
     for point in range(1, end_point(board)):
         features[names.STONES, point] = _side(board.colour[point], own) + names.VACANT * (board.colour[point] == EMPTY)
         features[names.LIBERTIES, point] = _one_hot(liberties[board.chain[point]])
-        if verdicts[point] == LEGAL:
+        if legality[point] == LEGAL:
             features[names.LEGALITY, point] = names.LEGAL_MOVE + names.SENSIBLE_MOVE * (not is_eye(board, point, own))
-        elif verdicts[point] == KO or verdicts[point] == SUPERKO:
+        elif legality[point] == KO or legality[point] == SUPERKO:
             features[names.LEGALITY, point] = names.BANNED_BY_KO
     for age in range(visible_history(position)):
         features[names.LAST_MOVES, position.past_move[(position.turn - 1 - age) % RECENT]] |= 1 << age
@@ -181,17 +181,17 @@ def fill_grid(width: int, height: int, symmetry: int, grid: Array) -> None:
 
 
 @kernel
-def encode(position: Position, verdicts: Array, grid: Array, encoder: Record, planes: Array, scalars: Array) -> None:
+def encode(position: Position, legality: Array, grid: Array, encoder: Record, planes: Array, scalars: Array) -> None:
     """Write the planes of each point of `grid` as the bits of an int64, and the scalars.
 
-    `verdicts` comes from `fill_verdicts`.
+    `legality` comes from `fill_legality`.
     """
     board, wanted, features = position.board, encoder.wanted, encoder.features
     end = end_point(board)
     for feature in range(FEATURE_COUNT):
         for point in range(POINTS):
             features[feature, point] = 0
-    _stones(position, verdicts, features)
+    _stones(position, legality, features)
     if wanted[names.OWN_HISTORY] or wanted[names.ENEMY_HISTORY]:
         _history(position, features)
     for side in range(2):

@@ -6,7 +6,7 @@ import numpy as np
 
 from goengine.board.game import Game, Move
 from goengine.board.points import MAX_AREA, PASS, POINTS, Colour, reading_order, to_vertex
-from goengine.board.position import fill_verdicts
+from goengine.board.position import fill_legality
 from goengine.errors import GoError
 from goengine.features.encoder import encode, new_encoder
 from goengine.features.ladders import READER, is_captured
@@ -17,9 +17,9 @@ from goengine.jit.memory import new_record
 def planes_of(game: Game, names: Sequence[str], to_move: Colour | None = None) -> dict[str, list[str]]:
     """Return the vertices at which each named plane is 1."""
     position, grid = game.position(to_move), np.array(reading_order(game.width, game.height))
-    verdicts, bits = np.zeros(POINTS, np.uint8), np.zeros(len(grid), np.int64)
-    fill_verdicts(position, verdicts)
-    encode(position, verdicts, grid, new_encoder(names, ()), bits, np.zeros(1, np.float32))
+    legality, bits = np.zeros(POINTS, np.uint8), np.zeros(len(grid), np.int64)
+    fill_legality(position, legality)
+    encode(position, legality, grid, new_encoder(names, ()), bits, np.zeros(1, np.float32))
     return {name: [to_vertex(point) for point in grid[bits >> index & 1 == 1]] for index, name in enumerate(names)}
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from goengine.network.catalogue import BUILTIN, BUILTIN_NAME, known_networks
 
-ELO_A_DOUBLING = 250  # of visits
+ELO_PER_DOUBLING = 250  # of visits
 LEAST_VISITS = 4  # With fewer there is no search to speak of, and one slow visit overruns the time.
 USUAL_SECONDS = 3.0  # what a search with no limit on its time is expected to stay within
 
 
 @dataclass(frozen=True)
-class Rating:
+class NetworkRating:
     """What a network costs, and what it gives."""
 
     visit_seconds: float  # of one core, on 19x19
@@ -23,15 +23,15 @@ class Rating:
 # The times of the built-in network, b10c128 and b10c384 are measured, and the others scaled by their arithmetic.
 # KataGo's authors rate their networks. The built-in one's Elo is derived from matches, and that of 9x9 is a guess.
 RATINGS = {
-    BUILTIN_NAME: Rating(0.0008, 9_100),
-    "b10c128": Rating(0.0055, 11_520),
-    "b15c192": Rating(0.017, 12_220),
-    "b20c256": Rating(0.04, 12_900),
-    "b18c384": Rating(0.045, 13_620),
-    "b10c384": Rating(0.043, 13_710),
-    "b10c512": Rating(0.1, 14_170),
-    "b11c768": Rating(0.24, 14_540),
-    "9x9": Rating(0.045, 14_200, only_board=(9, 9)),
+    BUILTIN_NAME: NetworkRating(0.0008, 9_100),
+    "b10c128": NetworkRating(0.0055, 11_520),
+    "b15c192": NetworkRating(0.017, 12_220),
+    "b20c256": NetworkRating(0.04, 12_900),
+    "b18c384": NetworkRating(0.045, 13_620),
+    "b10c384": NetworkRating(0.043, 13_710),
+    "b10c512": NetworkRating(0.1, 14_170),
+    "b11c768": NetworkRating(0.24, 14_540),
+    "9x9": NetworkRating(0.045, 14_200, only_board=(9, 9)),
 }
 
 
@@ -54,5 +54,5 @@ def choose_network(seconds: float | None, visits: int | None, threads: int, widt
         rating = RATINGS[name]
         affordable = core_seconds / (rating.visit_seconds * width * height / 361)
         if affordable >= least:
-            strengths[path] = rating.elo + ELO_A_DOUBLING * math.log2(min(affordable, visits or math.inf))
+            strengths[path] = rating.elo + ELO_PER_DOUBLING * math.log2(min(affordable, visits or math.inf))
     return max(strengths, key=strengths.__getitem__, default=BUILTIN)

@@ -1,4 +1,4 @@
-"""From a position to a network's opinion of it: encode, run, and turn the outputs into probabilities and points."""
+"""From a position to a network's prediction of it: encode, run, and turn the outputs into probabilities and points."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goengine.board.points import MAX_AREA, PASS, POINTS
-from goengine.board.position import LEGAL, Position, fill_verdicts
+from goengine.board.position import LEGAL, Position, fill_legality
 from goengine.board.rules import Ko, Scoring
 from goengine.features.encoder import MAX_SCALARS, encode, fill_grid, new_encoder, set_profile
 from goengine.features.profiles import DEFAULT_PROFILE, parse_profile
@@ -21,7 +21,7 @@ from goengine.network.program import Program
 _MOST_OUTPUT = 1e12  # of the outputs' sizes, added up
 
 # From the view of the player to move. The arrays are by point.
-OPINION = np.dtype(
+PREDICTION = np.dtype(
     [
         *((name, np.float64) for name in ("win", "loss", "no_result", "score", "deviation", "lead")),
         ("has_overflowed", np.int64),  # If so, the rest is an even position with a uniform policy.
@@ -39,7 +39,7 @@ class Runner(NamedTuple):
     team: Team
     thread: int  # its row in the team
     encoder: Record
-    opinion: Record
+    prediction: Record
 
 
 def _new_encoder(network: Network, area: int) -> Record:
@@ -51,7 +51,7 @@ def _new_encoder(network: Network, area: int) -> Record:
 
 def new_runner(network: Network, program: Program, team: Team | None = None, thread: int = 0) -> Runner:
     encoder = _new_encoder(network, int(program.layout.width * program.layout.height))
-    return Runner(program, team or new_team(program, 1), thread, encoder, new_record(OPINION))
+    return Runner(program, team or new_team(program, 1), thread, encoder, new_record(PREDICTION))
 
 
 def encode_positions(network: Network, positions: Sequence[Position]) -> tuple[Array, Array]:
@@ -62,11 +62,11 @@ def encode_positions(network: Network, positions: Sequence[Position]) -> tuple[A
     planes = np.zeros((len(positions), height, width), np.int64)
     scalars = np.zeros((len(positions), len(network.scalars)), np.float32)
     grid = np.zeros(MAX_AREA, np.int64)
-    verdicts = np.zeros(POINTS, np.uint8)
+    legality = np.zeros(POINTS, np.uint8)
     fill_grid(width, height, 0, grid)
     for index, position in enumerate(positions):
-        fill_verdicts(position, verdicts)
-        encode(position, verdicts, grid, encoder, planes[index].ravel(), scalars[index])
+        fill_legality(position, legality)
+        encode(position, legality, grid, encoder, planes[index].ravel(), scalars[index])
     return planes, scalars
 
 
@@ -93,26 +93,26 @@ def _clear_overflow(layout: Record, memory: Array) -> bool:
 
 
 @kernel
-def read_outputs(runner: Runner, position: Position, verdicts: Array, grid: Array, temperature: float) -> None:
+def read_outputs(runner: Runner, position: Position, legality: Array, grid: Array, temperature: float) -> None:
     layout = runner.program.layout
     memory = runner.team.memories[runner.thread]
-    opinion = runner.opinion
-    policy, area = opinion.policy, layout.width * layout.height
-    opinion.has_overflowed = _clear_overflow(layout, memory)
+    prediction = runner.prediction
+    policy, area = prediction.policy, layout.width * layout.height
+    prediction.has_overflowed = _clear_overflow(layout, memory)
     policy[PASS] = memory[layout.pass_at.offset]
-    highest = policy[PASS] if verdicts[PASS] == LEGAL else np.float32(-np.inf)
+    highest = policy[PASS] if legality[PASS] == LEGAL else np.float32(-np.inf)
     for y in range(layout.height):
         for x in range(layout.width):
             point, at = grid[y * layout.width + x], cell(layout, x, y)
             owner = memory[layout.ownership_at.offset + at * layout.ownership_at.stride]
-            opinion.ownership[point] = 1 - 2 / (math.exp(owner + owner) + 1)  # tanh
+            prediction.ownership[point] = 1 - 2 / (math.exp(owner + owner) + 1)  # tanh
             policy[point] = memory[layout.policy_at.offset + at * layout.policy_at.stride]
-            if verdicts[point] == LEGAL:
+            if legality[point] == LEGAL:
                 highest = max(highest, policy[point])
     total, sharpness = 1e-30, np.float32(1 / temperature)
     for index in range(area + 1):
         point = grid[index] if index < area else PASS
-        policy[point] = math.exp((policy[point] - highest) * sharpness) if verdicts[point] == LEGAL else 0
+        policy[point] = math.exp((policy[point] - highest) * sharpness) if legality[point] == LEGAL else 0
         total += policy[point]
     for index in range(area + 1):
         policy[grid[index] if index < area else PASS] *= 1 / total
@@ -122,17 +122,19 @@ def read_outputs(runner: Runner, position: Position, verdicts: Array, grid: Arra
     most = max(win, loss, void)
     win, loss, void = math.exp(win - most), math.exp(loss - most), math.exp(void - most)
     total = win + loss + void
-    opinion.win, opinion.loss, opinion.no_result = win / total, loss / total, void / total
+    prediction.win, prediction.loss, prediction.no_result = win / total, loss / total, void / total
 
     at, scales = layout.score_at.offset, layout.score_scales
-    opinion.score = memory[at] * scales[0] * (1 - opinion.no_result)
-    opinion.deviation = (max(memory[at + 1], 0.0) + math.log1p(math.exp(-abs(memory[at + 1])))) * scales[1]  # softplus
-    opinion.lead = memory[at + 2] * scales[2] * (1 - opinion.no_result)
+    prediction.score = memory[at] * scales[0] * (1 - prediction.no_result)
+    prediction.deviation = (max(memory[at + 1], 0.0) + math.log1p(math.exp(-abs(memory[at + 1])))) * scales[
+        1
+    ]  # softplus
+    prediction.lead = memory[at + 2] * scales[2] * (1 - prediction.no_result)
 
 
 @kernel
-def infer(runner: Runner, position: Position, verdicts: Array, symmetry: int, temperature: float, parts: int) -> None:
-    """Fill `runner.opinion`. `verdicts` comes from `fill_verdicts`, and the policy is a softmax at `temperature`.
+def infer(runner: Runner, position: Position, legality: Array, symmetry: int, temperature: float, parts: int) -> None:
+    """Fill `runner.prediction`. `legality` comes from `fill_legality`, and the policy is a softmax at `temperature`.
 
     Up to `parts` threads can share the work. Pass a record's field as `field[:]`: it has a type of its own, for
     which all of this would be compiled again.
@@ -140,6 +142,6 @@ def infer(runner: Runner, position: Position, verdicts: Array, symmetry: int, te
     grid = local_array(MAX_AREA, np.int64)
     scalars = local_array(MAX_SCALARS, np.float32)
     fill_grid(position.board.width, position.board.height, symmetry, grid)
-    encode(position, verdicts, grid, runner.encoder, runner.team.planes[runner.thread], scalars)
+    encode(position, legality, grid, runner.encoder, runner.team.planes[runner.thread], scalars)
     forward(runner.program, runner.team, runner.thread, scalars, parts)
-    read_outputs(runner, position, verdicts, grid, temperature)
+    read_outputs(runner, position, legality, grid, temperature)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goengine.board.points import MAX_AREA, MAX_SIZE, PASS, POINTS, STRIDE
-from goengine.board.position import LEGAL, RECENT, Position, advance, fill_verdicts
+from goengine.board.position import LEGAL, RECENT, Position, advance, fill_legality
 from goengine.features.encoder import fill_grid
 from goengine.jit.kernel import Array
 from goengine.jit.memory import clone_record
@@ -77,19 +77,19 @@ class FeatureReader:
 
     def _evaluate(self, position: Position, symmetry: int) -> tuple[Runner, list[Array], Array]:
         runner, images = self._runner(int(position.board.width), int(position.board.height))
-        verdicts = np.zeros(POINTS, np.uint8)
-        fill_verdicts(position, verdicts)
-        infer(runner, position, verdicts, symmetry, 1.0, 1)
-        return runner, images, verdicts
+        legality = np.zeros(POINTS, np.uint8)
+        fill_legality(position, legality)
+        infer(runner, position, legality, symmetry, 1.0, 1)
+        return runner, images, legality
 
     def lead_after(self, position: Position, point: int, symmetry: int = 0) -> float:
         """Return the lead that a legal move leaves its player with, without search."""
         after = clone_record(position)
         advance(after, point, int(position.to_move))
-        return -float(self._evaluate(after, symmetry)[0].opinion.lead)
+        return -float(self._evaluate(after, symmetry)[0].prediction.lead)
 
     def read(self, position: Position, symmetry: int = 0) -> MoveFeatures:
-        runner, images, verdicts = self._evaluate(position, symmetry)
+        runner, images, legality = self._evaluate(position, symmetry)
         height, width, _ = images[0].shape
         area = width * height
         grid = np.zeros(MAX_AREA, np.int64)
@@ -98,14 +98,14 @@ class FeatureReader:
 
         layers = np.concatenate([image * scale for image, scale in zip(images, _LAYERS.values(), strict=True)], -1)
         layers = layers.reshape(area, -1)
-        legal = np.flatnonzero(verdicts[grid] == LEGAL)
+        legal = np.flatnonzero(legality[grid] == LEGAL)
         points = grid[legal]
         planes = np.unpackbits(
             runner.team.planes[0, legal, None].view(np.uint8), 1, len(self._network.planes), bitorder="little"
         )
-        opinion = runner.opinion
-        priors = opinion.policy[points]
-        owners = opinion.ownership[points]
+        prediction = runner.prediction
+        priors = prediction.policy[points]
+        owners = prediction.ownership[points]
         outputs = np.stack([np.log(priors + _LEAST_PRIOR) / 5, np.sqrt(priors), owners, np.abs(owners)], 1)
 
         rows, columns = np.divmod(points, STRIDE)
@@ -128,8 +128,8 @@ class FeatureReader:
             np.log(361 / area),
             2 * cover,
             np.exp(-20 * cover),
-            np.tanh(opinion.lead / 30),
-            np.abs(opinion.ownership[grid]).mean(),
+            np.tanh(prediction.lead / 30),
+            np.abs(prediction.ownership[grid]).mean(),
             priors.max(initial=0),
             recent[0] == PASS,
         ]
@@ -142,5 +142,5 @@ class FeatureReader:
             owners,
             distances,
             np.minimum(shared, FEATURE_LIMIT),
-            float(opinion.lead),
+            float(prediction.lead),
         )

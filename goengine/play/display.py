@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from goengine.arena.clock import Clock, TimeControl
+from goengine.arena.clock import MatchTime, RefereeClock
 from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.board.rules import Scoring
@@ -43,7 +43,7 @@ def status(saved: SavedGame, seconds_spent: float) -> list[str]:
     return lines
 
 
-def _time_left(clock: Clock, control: TimeControl, spent: float) -> str:
+def _time_left(clock: RefereeClock, control: MatchTime, spent: float) -> str:
     left = max(clock.available - spent, 0)
     overtime = 0 if clock.count else control.period * (control.periods or 1)
     if left > overtime > 0 or not control.period:

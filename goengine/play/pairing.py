@@ -13,7 +13,7 @@ from goengine.files import data_folder, write_json
 FORMAT_VERSION = 1
 
 _MOST_STONES = 9
-_POINTS_A_STEP = 6  # on 19x19; a larger margin moves level auto further
+_POINTS_PER_STEP = 6  # on 19x19; a larger margin moves level auto further
 _MOST_STEPS = 3
 _UNCOUNTED_STEPS = 2  # after a resignation or a loss on time
 
@@ -44,7 +44,7 @@ def follow_result(level: Level, user: Colour, result: str, size: int) -> Level:
     """Remember a stronger level auto if the user won, and a weaker if they lost. Return it."""
     steps = _UNCOUNTED_STEPS
     if margin := re.fullmatch(r"[BW]\+([0-9.]+)", result):
-        steps = min(1 + int(float(margin[1]) * 19 / size / _POINTS_A_STEP), _MOST_STEPS)
+        steps = min(1 + int(float(margin[1]) * 19 / size / _POINTS_PER_STEP), _MOST_STEPS)
     direction = result.startswith(user.letter) - result.startswith(user.opponent.letter)
     level = nearest_level(level.rank + direction * steps, is_auto=True)
     _path().parent.mkdir(parents=True, exist_ok=True)

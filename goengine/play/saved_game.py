@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from goengine.arena.clock import Clock, TimeControl
+from goengine.arena.clock import MatchTime, RefereeClock
 from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.engine.level import parse_level
@@ -30,8 +30,8 @@ class SavedGame:
     colour: Colour  # the user's
     level: str
     path: Path | None = None  # None until it is first saved, in the data folder
-    control: TimeControl | None = None
-    clock: Clock | None = None  # the user's, under that control
+    control: MatchTime | None = None
+    clock: RefereeClock | None = None  # the user's, under that control
     has_teacher: bool = False
     is_rated: bool = False  # whether level auto has followed its result
     result: str = ""  # as in SGF
@@ -101,8 +101,8 @@ def _restore(saved: SavedGame, state: dict[str, Any]) -> None:
     saved.has_teacher = bool(state["teacher"])
     saved.is_rated = bool(state["rated"])
     if "time" in state:
-        saved.control = TimeControl.parse(state["time"])
-        saved.clock = Clock(saved.control)
+        saved.control = MatchTime.parse(state["time"])
+        saved.clock = RefereeClock(saved.control)
         saved.clock.seconds = float(state["seconds"])
         saved.clock.count = int(state["periods"])
         if not 0 <= saved.clock.available < math.inf:

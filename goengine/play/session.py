@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from goengine.arena.clock import Clock
+from goengine.arena.clock import RefereeClock
 from goengine.board.game import Move
 from goengine.engine.engine import Engine
 from goengine.engine.level import parse_level
@@ -29,7 +29,7 @@ class _Quit(Exception):
     pass
 
 
-class Session:
+class PlaySession:
     def __init__(self, saved: SavedGame, engine: Engine, screen: Screen, greeting: str = "") -> None:
         self._saved = saved
         self._game = saved.game
@@ -216,7 +216,7 @@ class Session:
     def _play_on(self, takes_back: bool) -> None:
         saved = self._saved
         if saved.control and saved.result.endswith("+T"):
-            saved.clock = Clock(saved.control)
+            saved.clock = RefereeClock(saved.control)
         self._spent = 0.0
         saved.result = ""
         if takes_back:

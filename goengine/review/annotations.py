@@ -11,7 +11,7 @@ from goengine.board.points import Colour
 from goengine.records.record import RecordedMove
 from goengine.records.tree import Node, escape, one_line
 from goengine.records.writing import sgf_point
-from goengine.review.moves import Judgement
+from goengine.review.moves import MoveFigures
 
 if TYPE_CHECKING:
     from goengine.board.game import Game
@@ -89,7 +89,7 @@ def is_engine_line(variation: Node) -> bool:
     )
 
 
-def store(node: Node, move: Judgement) -> None:
+def store(node: Node, move: MoveFigures) -> None:
     figures = (
         f"figures {move.points_lost:.3f} {move.winrate_lost:.4f} {move.winrate_before:.4f} {move.winrate_after:.4f}"
     )
@@ -97,7 +97,7 @@ def store(node: Node, move: Judgement) -> None:
     node.properties[OURS] = [*others, figures + " mistake" * move.is_mistake]
 
 
-def stored(nodes: list[Node], moves: list[RecordedMove]) -> dict[int, Judgement]:
+def stored(nodes: list[Node], moves: list[RecordedMove]) -> dict[int, MoveFigures]:
     """Return, by number, what reviews have found of the `moves` of a main line."""
     found = {}
     number = 0
@@ -113,12 +113,14 @@ def stored(nodes: list[Node], moves: list[RecordedMove]) -> dict[int, Judgement]
     return found
 
 
-def _stored(node: Node, number: int, move: RecordedMove, before: float | None, after: float | None) -> Judgement | None:
+def _stored(
+    node: Node, number: int, move: RecordedMove, before: float | None, after: float | None
+) -> MoveFigures | None:
     ours = node.properties.get(OURS, [])
     for value in ours:
         if match := _FIGURES.fullmatch(value):
             points, winrate, before, after = map(float, match.groups()[:4])
-            return Judgement(number, *move, points, winrate, before, after, bool(match[5]))
+            return MoveFigures(number, *move, points, winrate, before, after, bool(match[5]))
     # The first release stored no figures, but its comments, marks and SBKV give them.
     verdict = next((line for line in comments(node) if line.startswith("Black wins ")), None)
     if verdict is None or after is None:
@@ -127,4 +129,4 @@ def _stored(node: Node, number: int, move: RecordedMove, before: float | None, a
     loss = re.search(rf"(?:Loses|Seems to lose) {_NUMBER} points", verdict)
     winrate = max(0.0, move.colour.sign * (before - after)) if loss else 0.0
     is_mistake = any(value.startswith(("BM ", "DO ", "TR ")) for value in ours)
-    return Judgement(number, *move, float(loss[1]) if loss else 0.0, winrate, before, after, is_mistake)
+    return MoveFigures(number, *move, float(loss[1]) if loss else 0.0, winrate, before, after, is_mistake)

@@ -20,13 +20,13 @@ _GRAPH_ROWS = 4  # on each side of zero
 GRAPH_LABEL = 7  # columns
 
 
-class Mark(NamedTuple):
+class DiagramMark(NamedTuple):
     plain: str
     coloured: str
     style: str
 
 
-def draw_board(game: Game, coloured: bool, marks: Mapping[str, Mark], around: Iterable[str] = ()) -> Text:
+def draw_board(game: Game, coloured: bool, marks: Mapping[str, DiagramMark], around: Iterable[str] = ()) -> Text:
     """Draw the board, or on a large one only the part `around` some vertices."""
     places = [coordinates(vertex) for vertex in around if vertex != "pass"]
     columns, rows = (
@@ -40,9 +40,9 @@ def draw_board(game: Game, coloured: bool, marks: Mapping[str, Mark], around: It
         for column in columns:
             vertex = vertex_at(column, row)
             if colour := game.stone_at(vertex):
-                mark = Mark("XO"[colour - 1], "●", INK[colour])
+                mark = DiagramMark("XO"[colour - 1], "●", INK[colour])
             else:
-                mark = Mark("+", "+", "color(94)") if vertex in stars else Mark(".", "·", "color(94)")
+                mark = DiagramMark("+", "+", "color(94)") if vertex in stars else DiagramMark(".", "·", "color(94)")
             mark = marks.get(vertex, mark)
             style = mark.style if " on " in mark.style else f"{mark.style} on {WOOD}"
             text.append(mark.coloured if coloured else mark.plain, style)
@@ -52,9 +52,9 @@ def draw_board(game: Game, coloured: bool, marks: Mapping[str, Mark], around: It
     return text
 
 
-def number_line(game: Game, colour: Colour, line: Sequence[str]) -> tuple[dict[str, Mark], list[str]]:
+def number_line(game: Game, colour: Colour, line: Sequence[str]) -> tuple[dict[str, DiagramMark], list[str]]:
     """Return a line's moves as numbered stones, and notes on its captures and on the moves that cannot be drawn."""
-    marks: dict[str, Mark] = {}
+    marks: dict[str, DiagramMark] = {}
     notes = []
     for number, step in enumerate(play_line(game, colour, line[:_MOST_NUMBER]), 1):
         if step.vertex == "pass":
@@ -63,17 +63,17 @@ def number_line(game: Game, colour: Colour, line: Sequence[str]) -> tuple[dict[s
             notes.append(f"{number} at {marks[step.vertex].plain if step.vertex in marks else step.vertex}.")
         else:
             style = f"bold {INK[step.colour.opponent]} on {INK[step.colour]}"
-            marks[step.vertex] = Mark(str(number), str(number), style)
+            marks[step.vertex] = DiagramMark(str(number), str(number), style)
         if step.taken:
             stones = step.taken[0] if len(step.taken) == 1 else f"{len(step.taken)} stones"
             notes.append(f"{number} {'gives up' if step.vertex in step.taken else 'captures'} {stones}.")
     return marks, notes
 
 
-def named_stones(game: Game, vertices: Iterable[str]) -> dict[str, Mark]:
+def named_stones(game: Game, vertices: Iterable[str]) -> dict[str, DiagramMark]:
     """Return marks that set off the stones among some vertices."""
     return {
-        vertex: Mark("xo"[colour - 1], "●", f"{INK[colour]} on color(74)")
+        vertex: DiagramMark("xo"[colour - 1], "●", f"{INK[colour]} on color(74)")
         for vertex in vertices
         if (colour := game.stone_at(vertex))
     }

@@ -37,7 +37,7 @@ HABITS = {
 }
 
 
-class Example(NamedTuple):
+class HabitExample(NamedTuple):
     game: int  # counted from 1
     file: str
     number: int
@@ -54,7 +54,7 @@ class Habits:
         self.games = 0
         self._player = player
         self._losses: dict[str, list[float]] = {phase: [] for phase in PHASES}
-        self._examples: dict[Kind, list[Example]] = defaultdict(list)
+        self._examples: dict[Kind, list[HabitExample]] = defaultdict(list)
 
     def add(self, review: Review) -> None:
         self.games += 1
@@ -63,7 +63,7 @@ class Habits:
                 self._losses[review.phase(move)].append(move.points_lost)
         for move in review.key_moves():
             place = (self.games, review.source, move.number, wording.move_name(move))
-            example = Example(*place, round(move.points_lost, 2), review.phase(move), wording.verdict(move))
+            example = HabitExample(*place, round(move.points_lost, 2), review.phase(move), wording.verdict(move))
             self._examples[move.cause.kind if move.cause else Kind.UNKNOWN].append(example)
 
     def to_dict(self) -> dict[str, Any]:

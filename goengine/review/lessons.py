@@ -46,7 +46,7 @@ def _related(moves: list[ReviewedMove]) -> list[list[ReviewedMove]]:
     losses = {move: _lost_ownership(move) for move in moves}
 
     def is_alike(one: ReviewedMove, other: ReviewedMove) -> bool:
-        return distance(one.best, other.best) <= 1 or losses[one] @ losses[other] >= SAME_PLACE
+        return distance(one.best, other.best) <= 1 or float(losses[one] @ losses[other]) >= SAME_PLACE
 
     sets: list[list[ReviewedMove]] = []
     for move in moves:

@@ -10,7 +10,7 @@ from goengine.search.analysis import Analysis
 
 MISTAKE = 1.0  # points; a smaller loss is within the error of a short search
 TURNING_POINT = 0.15  # of the win rate
-POINTS_A_GAME = 15  # what the whole win rate counts for, when losses are ranked
+POINTS_PER_GAME = 15  # what the whole win rate counts for, when losses are ranked
 WEAK_REPLY = 2.0  # points; above MISTAKE, since the moves inside a tried line have only the quick search
 MIRAGE = 0.25  # If less than this share of a loss is left after the best reply, there was no loss.
 
@@ -156,7 +156,7 @@ class ReviewedMove:
     @property
     def cost(self) -> float:
         """Both losses as one figure, in points."""
-        return self.points_lost + POINTS_A_GAME * self.winrate_lost
+        return self.points_lost + POINTS_PER_GAME * self.winrate_lost
 
     @property
     def confirmed(self) -> bool:
@@ -180,7 +180,7 @@ class ReviewedMove:
         return (self.points_lost >= MISTAKE or self.winrate_lost >= TURNING_POINT) and not self.is_mirage
 
 
-class Judgement(NamedTuple):
+class MoveFigures(NamedTuple):
     """The figures of a reviewed move, without its searches: what a file keeps of it."""
 
     number: int

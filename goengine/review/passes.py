@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from goengine.review.good_moves import promising
 from goengine.review.lessons import KEY_MOVES_EACH, key_lessons
-from goengine.review.moves import MISTAKE, POINTS_A_GAME, ReviewedMove, Snapshot, Try
+from goengine.review.moves import MISTAKE, POINTS_PER_GAME, ReviewedMove, Snapshot, Try
 from goengine.review.request import Request
 from goengine.review.review import Review
 from goengine.search.analysis import Avoid
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 QUICK_SHARE = 0.35  # of the time
 DEEPER = 4  # times the visits or seconds that the user asked for
-LEAST_SUSPECTS, MOST_SUSPECTS, MOVES_A_SUSPECT = 6, 18, 10
+LEAST_SUSPECTS, MOST_SUSPECTS, MOVES_PER_SUSPECT = 6, 18, 10
 GOOD_MOVES_TRIED = 2
 ALTERNATIVES = 5  # for a move that is looked at in depth
 KEPT_CANDIDATES = 10
@@ -37,7 +37,7 @@ def planned_searches(review: Review) -> int:
 
 
 def _suspect_searches(review: Review) -> int:
-    suspects = max(LEAST_SUSPECTS, min(MOST_SUSPECTS, len(review.moves) // MOVES_A_SUSPECT))
+    suspects = max(LEAST_SUSPECTS, min(MOST_SUSPECTS, len(review.moves) // MOVES_PER_SUSPECT))
     return min(2 * (suspects + len(review.singles())), len(review.snapshots()))
 
 
@@ -108,7 +108,7 @@ class Passes:
         reported = [lesson.move for lesson in lessons if not lesson.move.confirmed]
         others = [move for move in moves if not move.confirmed and (move.score_drop > MISTAKE or move.is_costly)]
         return max(
-            reported or others, key=lambda move: move.score_drop + POINTS_A_GAME * move.winrate_lost, default=None
+            reported or others, key=lambda move: move.score_drop + POINTS_PER_GAME * move.winrate_lost, default=None
         )
 
     def _confirm_good_moves(self) -> None:

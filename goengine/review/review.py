@@ -11,7 +11,7 @@ from goengine.board.points import Colour
 from goengine.records.record import Record
 from goengine.review.leaks import Leak, find_leak
 from goengine.review.lessons import KEY_MOVES_EACH, Lesson, key_lessons, main_lessons
-from goengine.review.moves import TURNING_POINT, Judgement, ReviewedMove, Snapshot, Try, worst_first
+from goengine.review.moves import TURNING_POINT, MoveFigures, ReviewedMove, Snapshot, Try, worst_first
 
 # Where each phase ends, in moves for each point of the board: moves 50 and 150 on 19x19.
 PHASES = {"opening": 0.14, "middle game": 0.417, "endgame": float("inf")}
@@ -96,10 +96,10 @@ class Review:
         area = self.record.width * self.record.height
         return next(phase for phase, end in PHASES.items() if move.number <= end * area)
 
-    def judgements(self) -> list[Judgement]:
+    def judgements(self) -> list[MoveFigures]:
         mistakes = set(self.mistakes())
         return [
-            Judgement(
+            MoveFigures(
                 move.number,
                 move.colour,
                 move.vertex,
@@ -136,7 +136,7 @@ def game_key(record: Record) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
 
 
-def find_turning_point(moves: Sequence[Judgement], record: Record) -> Judgement | None:
+def find_turning_point(moves: Sequence[MoveFigures], record: Record) -> MoveFigures | None:
     """Return the mistake that cost the most win rate, among those of the player who ends up behind.
 
     What the opponent's last move had only just given away does not count: both may have missed the same thing.

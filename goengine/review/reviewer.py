@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 
 MAX_MOVES = 2000  # Each keeps two boards and a search result.
 GAME_SECONDS = 45.0
-SECONDS_A_MOVE = 0.25  # for games too short to need GAME_SECONDS
+SECONDS_PER_MOVE = 0.25  # for games too short to need GAME_SECONDS
 LEAST_SECONDS = 4.0
-SECONDS_A_SINGLE = 8.0  # for a move that is looked at in depth, with its alternatives
-SECONDS_A_TRY = 4.0  # on top of the game's time; all the tries together take at most GAME_SECONDS
+SECONDS_PER_SINGLE = 8.0  # for a move that is looked at in depth, with its alternatives
+SECONDS_PER_TRY = 4.0  # on top of the game's time; all the tries together take at most GAME_SECONDS
 
 
 def prepare(record: Record, request: Request, source: str = "") -> Review:
@@ -106,7 +106,7 @@ def run(review: Review, engine: "Engine", request: Request, progress: Progress =
     passes = Passes(review, engine, request, progress)
     try:
         passes.game(game_seconds(review))
-        passes.tries(review.tries, min(GAME_SECONDS, SECONDS_A_TRY * len(review.tries)))
+        passes.tries(review.tries, min(GAME_SECONDS, SECONDS_PER_TRY * len(review.tries)))
     except KeyboardInterrupt:
         review.interrupted = True
         review.moves = [move for move in review.moves if move.before.analysis and move.after.analysis]
@@ -119,14 +119,14 @@ def judge_line(review: Review, engine: "Engine", request: Request, line: Line) -
     """Search one more tried line. A finished review keeps its own figures. Raise GoError for an illegal move."""
     moves = [replace(move, before=copy(move.before), after=copy(move.after), reply=None) for move in review.moves]
     tried = play_try(replace(review, moves=moves), line, request)
-    Passes(review, engine, request, lambda stage, done: None).tries([tried], SECONDS_A_TRY)
+    Passes(review, engine, request, lambda stage, done: None).tries([tried], SECONDS_PER_TRY)
     return tried
 
 
 def game_seconds(review: Review) -> float:
     """Return the time that a review takes by default, without its tried lines."""
     singles = len(review.singles())
-    seconds = SECONDS_A_MOVE * (len(review.moves) - singles) + SECONDS_A_SINGLE * (singles if review.moves else 1)
+    seconds = SECONDS_PER_MOVE * (len(review.moves) - singles) + SECONDS_PER_SINGLE * (singles if review.moves else 1)
     return max(LEAST_SECONDS, min(GAME_SECONDS, seconds))
 
 

@@ -14,7 +14,7 @@ from goengine.review import annotations, remarks, wording
 from goengine.review.annotations import OURS, SETUP, add_comment
 from goengine.review.good_moves import good_moves
 from goengine.review.lessons import KEY_MOVES_EACH
-from goengine.review.moves import Judgement, ReviewedMove, Snapshot, Try
+from goengine.review.moves import MoveFigures, ReviewedMove, Snapshot, Try
 from goengine.review.review import Review, find_turning_point, game_key
 
 _BAD_MOVE, _VERY_BAD_MOVE = 3.0, 8.0  # points
@@ -92,7 +92,7 @@ def _credits(review: Review, earlier: list[str]) -> list[str]:
     return [*(line for line in earlier if line != latest), latest]
 
 
-def _overview(review: Review, moves: list[Judgement]) -> list[str]:
+def _overview(review: Review, moves: list[MoveFigures]) -> list[str]:
     record = review.record
     handicap_moves = record.handicap_moves
     lines = [wording.coverage(record, [move.number for move in moves])]
@@ -116,7 +116,7 @@ def _fork(nodes: list[Node], index: int) -> Node | None:
     return nodes[index - 1] if index and not nodes[index].properties.keys() & SETUP else None
 
 
-def _annotate(node: Node, fork: Node | None, move: ReviewedMove, judgement: Judgement, remark: str) -> None:
+def _annotate(node: Node, fork: Node | None, move: ReviewedMove, judgement: MoveFigures, remark: str) -> None:
     annotations.clear(node)
     add_comment(node, f"{wording.standing(move.after)}. {wording.verdict(move)}{remark}")
     if judgement.is_mistake:

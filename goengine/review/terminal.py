@@ -9,7 +9,7 @@ from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.board.scoring import Count
 from goengine.review import remarks, wording
-from goengine.review.diagram import GRAPH_LABEL, INK, Mark, draw_board, draw_graph
+from goengine.review.diagram import GRAPH_LABEL, INK, DiagramMark, draw_board, draw_graph
 from goengine.review.layout import is_coloured, show_heading, show_paragraph, table
 from goengine.review.request import spans_of
 from goengine.review.review import Review
@@ -46,12 +46,12 @@ def show_notes(console: Console, notes: Iterable[str]) -> None:
 
 
 def show_count(console: Console, game: Game, count: Count) -> None:
-    marks: dict[str, Mark] = {}
+    marks: dict[str, DiagramMark] = {}
     for colour, territory in ((Colour.BLACK, count.black_territory), (Colour.WHITE, count.white_territory)):
-        marks |= dict.fromkeys(territory, Mark(colour.letter.lower(), "▪", INK[colour]))
+        marks |= dict.fromkeys(territory, DiagramMark(colour.letter.lower(), "▪", INK[colour]))
     dead = {colour: [stone for stone in game.stones(colour) if stone in count.dead] for colour in Colour}
     for colour, stones in dead.items():
-        marks |= dict.fromkeys(stones, Mark("xo"[colour - 1], "x", f"bold {INK[colour]} on color(167)"))
+        marks |= dict.fromkeys(stones, DiagramMark("xo"[colour - 1], "x", f"bold {INK[colour]} on color(167)"))
     console.print(draw_board(game, is_coloured(console), marks))
     key = "▪ territory, x dead stone" if is_coloured(console) else "b, w: territory; x, o: dead stones"
     console.print(Text(key + "\n", "dim"))

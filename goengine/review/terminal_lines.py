@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from goengine.review import wording
-from goengine.review.diagram import INK, Mark, draw_board, named_stones, number_line
+from goengine.review.diagram import INK, DiagramMark, draw_board, named_stones, number_line
 from goengine.review.layout import is_coloured, show_beside, show_figures, table
 from goengine.review.moves import ReviewedMove, Snapshot, Try
 from goengine.review.places import gap
@@ -44,11 +44,11 @@ def _local_part(line: Sequence[str], named: Sequence[str]) -> Sequence[str]:
 def show_position(console: Console, snapshot: Snapshot, move: ReviewedMove | None) -> None:
     """Show the best moves of a position, each by its own search, and the move that was played."""
     letters = dict(zip(snapshot.alternatives, "ABCDE", strict=False))
-    marks = {vertex: Mark(letter, letter, "bold color(231) on color(28)") for vertex, letter in letters.items()}
+    marks = {vertex: DiagramMark(letter, letter, "bold color(231) on color(28)") for vertex, letter in letters.items()}
     words = Text(f"{snapshot.colour.name.title()} to play. {wording.standing(snapshot)}.")
     choices = dict(snapshot.alternatives)
     if move:
-        marks[move.vertex] = Mark("#", "●", f"{INK[move.colour]} on color(196)")
+        marks[move.vertex] = DiagramMark("#", "●", f"{INK[move.colour]} on color(196)")
         letters[move.vertex] = "#"
         choices[move.vertex] = move.after
         where = "" if move.vertex == "pass" else ", on red" if is_coloured(console) else ", at #"

@@ -8,7 +8,7 @@ from goengine.board.rules import Rules
 from goengine.records.record import Record
 from goengine.records.settings import rules_name
 from goengine.review.good_moves import good_moves, margin
-from goengine.review.moves import Judgement, ReviewedMove, Snapshot, Try
+from goengine.review.moves import MoveFigures, ReviewedMove, Snapshot, Try
 from goengine.review.request import spans_of
 from goengine.review.review import Review, find_turning_point
 
@@ -79,7 +79,7 @@ def coverage(record: Record, numbers: Collection[int]) -> str:
     return f"This review covers only {move_list(record, numbers)}."
 
 
-def move_name(move: ReviewedMove | Judgement) -> str:
+def move_name(move: ReviewedMove | MoveFigures) -> str:
     return f"{move.colour.name.title()} {move.number} ({move.vertex})"
 
 
@@ -147,7 +147,7 @@ def turning_point(review: Review) -> str:
     return turning_point_at(move) if move else ""
 
 
-def turning_point_at(move: Judgement) -> str:
+def turning_point_at(move: MoveFigures) -> str:
     return f"Turning point: {move_name(move)} took {_chances(move.colour, move.winrate_before, move.winrate_after)}."
 
 

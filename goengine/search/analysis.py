@@ -84,7 +84,7 @@ def barred_at_root(avoid: Iterable[Avoid], colour: Colour) -> set[str]:
 
 @dataclass(frozen=True)
 class RawEvaluation:
-    """A network's opinion of a position, without search, from the view of `colour`, the player to move."""
+    """A network's prediction of a position, without search, from the view of `colour`, the player to move."""
 
     colour: Colour
     win: float

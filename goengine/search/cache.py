@@ -41,9 +41,9 @@ def leaf_key(leaf: Record) -> int:
     rules = ((position.ko_rule * 2 + position.scoring) * 3 + position.tax) * 2 + position.suicide
     state = (((rules * 2 + position.dead_stones_may_stay) * 3 + min(position.passes, 2)) * 3 + position.to_move) * 32
     key = mix(mix(board.hash, (state + board.width) * 32 + board.height), round(area_komi(position) * 1000))
-    barred = leaf.verdicts[0]
+    barred = leaf.legality[0]
     for index in range(board.empty_count):
-        if leaf.verdicts[board.empty[index]] != LEGAL:
+        if leaf.legality[board.empty[index]] != LEGAL:
             barred += mix(key, board.empty[index])  # a sum, as the list of empty points is in no order
     return mix(key, barred)
 

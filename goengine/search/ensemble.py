@@ -102,13 +102,13 @@ def combine(analyses: Sequence[Analysis]) -> Analysis:
 
     Details are those of the tree that gave a move most visits.
     """
-    opinions = defaultdict(list)
+    by_vertex = defaultdict(list)
     for analysis in analyses:
         for candidate in analysis.candidates:
-            opinions[candidate.vertex].append(candidate)
+            by_vertex[candidate.vertex].append(candidate)
     values = "winrate", "score_lead", "score_stdev", "score_mean", "utility"
     candidates = []
-    for same in opinions.values():
+    for same in by_vertex.values():
         longest, visits = max(same, key=lambda each: each.visits), sum(each.visits for each in same)
         means: dict[str, Any] = {name: _mean(same, name) for name in (*values, "prior", "lcb", "utility_lcb")}
         candidates.append(replace(longest, visits=visits, pv_visits=(visits, *longest.pv_visits[1:]), **means))

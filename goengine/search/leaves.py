@@ -2,7 +2,7 @@
 
 from goengine.board.area import count_area
 from goengine.board.points import PASS, POINTS
-from goengine.board.position import LEGAL, OCCUPIED, fill_verdicts
+from goengine.board.position import LEGAL, OCCUPIED, fill_legality
 from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.search.tree import Tree
 
@@ -40,12 +40,12 @@ def count_leaf(leaf: Record, komi: float) -> None:
 
 @kernel
 def find_moves(header: Record, leaf: Record) -> None:
-    """Fill the leaf's verdicts. A move that the search was told to avoid counts as OCCUPIED."""
-    fill_verdicts(leaf.position, leaf.verdicts[:])
+    """Fill the leaf's legality. A move that the search was told to avoid counts as OCCUPIED."""
+    fill_legality(leaf.position, leaf.legality[:])
     if leaf.depth < header.avoid_depth:
         for point in range(POINTS):
-            if leaf.verdicts[point] == LEGAL and leaf.depth < header.avoid_until[leaf.position.to_move, point]:
-                leaf.verdicts[point] = OCCUPIED
+            if leaf.legality[point] == LEGAL and leaf.depth < header.avoid_until[leaf.position.to_move, point]:
+                leaf.legality[point] = OCCUPIED
 
 
 @kernel
@@ -61,7 +61,7 @@ def rank_moves(leaf: Record, policy: Array, room: int) -> None:
             room += 1
         elif count == room and policy[point] <= priors[count - 1]:
             continue
-        if leaf.verdicts[point] == LEGAL or (point == PASS and count == 0):
+        if leaf.legality[point] == LEGAL or (point == PASS and count == 0):
             count = min(count + 1, room)
             place = count - 1
             while place > 0 and priors[place - 1] < policy[point]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from goengine.board.points import PASS, POINTS
-from goengine.board.position import LEGAL, fill_verdicts
+from goengine.board.position import LEGAL, fill_legality
 from goengine.jit.kernel import Array, kernel
 from goengine.jit.memory import copy
 from goengine.search.tree import EDGE, Tree, edges_of
@@ -97,11 +97,11 @@ def complete_root(tree: Tree, kept_moves: int) -> None:
 
     Those that were cut share the prior that is left, since asking the evaluator again would cost a visit.
     """
-    verdicts = np.zeros(POINTS, np.uint8)
-    fill_verdicts(tree.header.root, verdicts)
+    legality = np.zeros(POINTS, np.uint8)
+    fill_legality(tree.header.root, legality)
     root = tree.nodes[0]
     old = edges_of(tree, 0)
-    is_missing = (verdicts == LEGAL) & (len(old) > kept_moves)
+    is_missing = (legality == LEGAL) & (len(old) > kept_moves)
     is_missing[old["move"]] = False
     added = np.zeros(is_missing.sum(), EDGE)
     if len(added):
@@ -109,7 +109,7 @@ def complete_root(tree: Tree, kept_moves: int) -> None:
         added["prior"] = np.clip((1 - old["prior"].sum()) / len(added), 0, old["prior"][old["move"] != PASS].min())
     edges = np.concatenate([old, added])
     order = np.lexsort((-edges["prior"], edges["child"] == 0))  # The selection rules expect the tried moves first.
-    order = order[verdicts[edges["move"][order]] == LEGAL]
+    order = order[legality[edges["move"][order]] == LEGAL]
     place = slice(tree.header.edge_count, tree.header.edge_count + len(order))
     if len(added) or len(order) < len(old):
         tree.edges[place] = edges[order]

@@ -101,7 +101,7 @@ LEAF = np.dtype(
         ("path", np.int64, MAX_DEPTH + 1),  # nodes, from the root
         ("edges", np.int64, MAX_DEPTH),  # between them
         ("evaluation", EVALUATION),
-        ("verdicts", np.uint8, POINTS),  # of each move
+        ("legality", np.uint8, POINTS),  # of each move
     ],
     align=True,
 )

@@ -15,7 +15,7 @@ FALLBACK_SECONDS = 0.1  # kept in hand for a move without search, which competes
 _PLANNED = 0.95  # A search aims this far short of a limit, since stopping takes time too.
 
 
-class Limits(NamedTuple):
+class MoveLimits(NamedTuple):
     """A search ends at the first of these. None is no limit."""
 
     visits: int | None
@@ -58,17 +58,17 @@ class Timekeeper:
             seconds = max(seconds, 0.0)
             self._clocks[colour] = Clock(TimeControl(0, seconds, count) if count > 0 else TimeControl(seconds))
 
-    def limits(self, colour: Colour, area: int, stones: int, asked_at: float, now: float) -> Limits:
+    def limits(self, colour: Colour, area: int, stones: int, asked_at: float, now: float) -> MoveLimits:
         """Return the limits of a search that starts `now`, for a move whose clock has run since `asked_at`."""
         if colour not in self._clocks:
-            return Limits(self.visits, self.seconds or (None if self.visits else DEFAULT_SECONDS), None)
+            return MoveLimits(self.visits, self.seconds or (None if self.visits else DEFAULT_SECONDS), None)
         clock = self._clocks[colour]
         # An overtime period must survive the worst lag, but sudden death only the sum of them all.
         lag = self._meters[colour].lag(self.lag) if clock.control.is_sudden_death else self.lag
         budget = plan(clock, area, stones, lag)
         seconds = min(self.seconds or CEILING_SECONDS, _PLANNED * budget.limit - (now - asked_at))
         seconds = max(seconds, LEAST_SECONDS)
-        return Limits(self.visits, seconds, asked_at + budget.limit, budget._replace(limit=seconds))
+        return MoveLimits(self.visits, seconds, asked_at + budget.limit, budget._replace(limit=seconds))
 
     def spend(self, colour: Colour, seconds: float) -> None:
         """Charge a move that took `seconds` here, and the lag that the referee will have seen on top."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goengine.board.points import BLACK, PASS, POINTS, reading_order
-from goengine.board.position import LEGAL, Position, fill_verdicts
+from goengine.board.position import LEGAL, Position, fill_legality
 from goengine.jit.kernel import Array
 from goengine.network.inference import encode_positions
 from goengine.network.layers import Network
@@ -15,13 +15,13 @@ from goengine.training.samples import Samples
 
 class Example(NamedTuple):
     position: Position
-    verdicts: Array
+    legality: Array
     played: int = PASS  # the next move, if there is one
 
 
 def new_example(position: Position, played: int = PASS) -> Example:
     example = Example(position, np.zeros(POINTS, np.uint8), played)
-    fill_verdicts(position, example.verdicts)
+    fill_legality(position, example.legality)
     return example
 
 
@@ -39,9 +39,9 @@ def inputs(examples: Sequence[Example], network: Network) -> Samples:
 
 def policy_targets(examples: Sequence[Example], chances: Array) -> Samples:
     """Return "policy" and "pass", from a row for each example of chances by point."""
-    grid, verdicts = grid_of(examples), np.array([example.verdicts for example in examples])
+    grid, legality = grid_of(examples), np.array([example.legality for example in examples])
     # A record may hold a move that our reading of its rules forbids.
-    policy = np.where((verdicts == LEGAL) | (chances > 0), chances, -1).astype(np.float16)
+    policy = np.where((legality == LEGAL) | (chances > 0), chances, -1).astype(np.float16)
     return {"policy": np.ascontiguousarray(policy[:, grid]), "pass": policy[:, PASS].copy()}
 
 

@@ -69,11 +69,11 @@ class PolicyPlayer:
         example = new_example(game.position())
         symmetry = int(self._random.integers(SYMMETRIES))
         policy = self.evaluate(example, symmetry, temperature or self._temperature)["policy"]
-        total = np.cumsum(policy * (example.verdicts == LEGAL), dtype=np.float64)
+        total = np.cumsum(policy * (example.legality == LEGAL), dtype=np.float64)
         point = int(total.searchsorted(self._random.random() * total[-1], "right"))
         self.latest = DrawnMove(example._replace(played=point), symmetry, float(policy.max()))
         return to_vertex(point)
 
     def evaluate(self, example: Example, symmetry: int, temperature: float = 1.0) -> Record:
-        infer(self._runner, example.position, example.verdicts, symmetry, temperature, 1)
-        return self._runner.opinion
+        infer(self._runner, example.position, example.legality, symmetry, temperature, 1)
+        return self._runner.prediction

@@ -13,7 +13,7 @@ from goengine.training.samples import sample_cost
 
 # Each size's share of the labelling time. Sizes without records come from the student's own games.
 SIZE_SHARES = {19: 72, 13: 9, 9: 13, 5: 0.3, 6: 0.3, 7: 0.7, 8: 0.5, 10: 0.5, 11: 1, 15: 1, 17: 1, 21: 0.7}
-_POSITIONS_A_RECORD = 10  # at least
+_POSITIONS_PER_RECORD = 10  # at least
 
 
 @dataclass(frozen=True)
@@ -56,5 +56,5 @@ class Games:
         size = list(self._shares)[np.searchsorted(edges, number * 0.6180339887 % 1 * edges[-1], "right")]
         count, texts = max(points // sample_cost(size), 1), self._training[size]
         shuffled = np.random.default_rng([self._seed, number, 1]).permutation(len(texts))
-        chosen = shuffled[: count // _POSITIONS_A_RECORD + 1]
+        chosen = shuffled[: count // _POSITIONS_PER_RECORD + 1]
         return Order(self._seed, number, size, count, [texts[index] for index in chosen])

@@ -13,7 +13,7 @@ from goengine.network.gradients import Plan, Tape, has_backward_kernels
 from goengine.network.layers import OUTPUTS
 from goengine.network.operation import Layer
 from goengine.network.twin import TorchNetwork
-from goengine.training.losses import LOSSES, MEASURES, Lesson
+from goengine.training.losses import LOSSES, MEASURES, BatchOutputs
 from goengine.training.optimiser import Muon, Optimiser
 from goengine.training.samples import Samples, board_size, rows, sample_count
 
@@ -69,8 +69,10 @@ class Learner:
         sums: Counter[str] = Counter()
         for start in range(0, sample_count(samples), _MEASURE_BATCH):
             targets = self._tensors(rows(samples, slice(start, start + _MEASURE_BATCH)))
-            lesson = Lesson(self.twin(targets["planes"], targets["scalars"]), targets, self.twin.network.score_scales)
-            sums.update({name: function(lesson).item() for name, function in functions.items()})
+            evaluated = BatchOutputs(
+                self.twin(targets["planes"], targets["scalars"]), targets, self.twin.network.score_scales
+            )
+            sums.update({name: function(evaluated).item() for name, function in functions.items()})
         means = {name: total / sample_count(samples) for name, total in sums.items()}
         return {"loss": sum(weight * means[name] for name, weight in self._weights.items())} | means
 
@@ -78,8 +80,8 @@ class Learner:
         return {name: torch.from_numpy(array).to(self.twin.device) for name, array in samples.items()}
 
     def _loss(self, outputs: dict[str, torch.Tensor], targets: dict[str, torch.Tensor]) -> torch.Tensor:
-        lesson = Lesson(outputs, targets, self.twin.network.score_scales)
-        return torch.stack([weight * LOSSES[name](lesson) for name, weight in self._weights.items()]).sum()
+        evaluated = BatchOutputs(outputs, targets, self.twin.network.score_scales)
+        return torch.stack([weight * LOSSES[name](evaluated) for name, weight in self._weights.items()]).sum()
 
     def _live_layers(self) -> list[Layer]:
         parameters = self.twin.parameters

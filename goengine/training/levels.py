@@ -9,6 +9,7 @@ import numpy as np
 from goengine.archives import save_arrays
 from goengine.engine.rank_estimate import LEAST_MOVES, Evidence, RankEstimator
 from goengine.errors import GoError
+from goengine.folders import open_folder
 from goengine.jit.kernel import Array
 from goengine.network.move_features import FeatureReader
 from goengine.network.rank_policy import RankPolicy, save_rank_policy
@@ -16,8 +17,8 @@ from goengine.training.ranked_games import RankedGame, Split, balanced, read_ran
 from goengine.training.run import Run
 from goengine.training.samples import load_arrays
 
-_GAMES_A_FILE = 1000
-_PLAYERS_A_RANK = 14  # that the rank estimate is fitted to
+_GAMES_PER_FILE = 1000
+_PLAYERS_PER_RANK = 14  # that the rank estimate is fitted to
 _LEAST_PLAYERS = 8
 
 
@@ -29,11 +30,14 @@ def train_levels(
 
     games = read_ranked(sources)
     training = [game for game in games if game.split == Split.TRAINING]
-    calibration = balanced(games, Split.CALIBRATION, _PLAYERS_A_RANK)
+    calibration = balanced(games, Split.CALIBRATION, _PLAYERS_PER_RANK)
     if not training or len(calibration) < _LEAST_PLAYERS:
         raise GoError("too few games: it takes a few hundred on 19x19 with PC[KGS] and ranks in BR and WR")
-    run = Run(folder, {"method": "levels", "games": len(games), "--positions": positions, "--seed": seed})
-    with run.alone():
+    run = Run(folder)
+    settings = {"method": "levels", "games": len(games), "--positions": positions, "--seed": seed}
+    with open_folder(folder / "run.json", "training") as opened:
+        opened.check_settings(settings)
+        opened.write_manifest(settings)
         parts = []
         for path in make_samples(training, positions, seed, folder / "data"):
             parts.append(load_arrays(path))
@@ -54,11 +58,11 @@ def make_samples(games: Sequence[RankedGame], positions: int, seed: int, folder:
     reader = FeatureReader()
     rates = sampling_rates(games, positions)
     order = np.random.default_rng(seed).permutation(len(games))
-    for number, start in enumerate(range(0, len(games), _GAMES_A_FILE)):
+    for number, start in enumerate(range(0, len(games), _GAMES_PER_FILE)):
         path = folder / f"{number:04}.npz"
         if not path.exists():
             random = np.random.default_rng([seed, number])
-            chosen = order[start : start + _GAMES_A_FILE]
+            chosen = order[start : start + _GAMES_PER_FILE]
             samples = [sample for index in chosen for sample in samples_of(games[index], rates[index], reader, random)]
             if not samples:
                 continue

@@ -11,11 +11,11 @@ from goengine.training.samples import HINT_SCALE
 _SOFT_TEMPERATURE = 2.0
 _SCORE_UNIT = 10.0  # points
 _SCORE_KNEE = 0.3  # in those units; beyond it an error costs in proportion, not as its square
-_DEVIATIONS_A_MISS = 1.4  # A normal distribution's deviation is about this many times its typical error.
+_DEVIATIONS_PER_MISS = 1.4  # A normal distribution's deviation is about this many times its typical error.
 _NEVER = -1e4
 
 
-class Lesson(NamedTuple):
+class BatchOutputs(NamedTuple):
     outputs: Mapping[str, torch.Tensor]
     targets: Mapping[str, torch.Tensor]
     score_scales: tuple[float, ...]
@@ -44,49 +44,49 @@ def _score_error(score: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
     return (errors @ score.new_tensor([0.25, 0.15, 0.35])).sum()
 
 
-def _soft_policy(lesson: Lesson) -> torch.Tensor:
+def _soft_policy(batch: BatchOutputs) -> torch.Tensor:
     """A flatter copy of the policy teaches the order of the unlikely moves, which search needs."""
-    soft = functional.normalize(lesson.chances() ** (1 / _SOFT_TEMPERATURE), p=1)
-    return _divergence(lesson.logits() / _SOFT_TEMPERATURE, soft)
+    soft = functional.normalize(batch.chances() ** (1 / _SOFT_TEMPERATURE), p=1)
+    return _divergence(batch.logits() / _SOFT_TEMPERATURE, soft)
 
 
-def _policy_gradient(lesson: Lesson) -> torch.Tensor:
+def _policy_gradient(batch: BatchOutputs) -> torch.Tensor:
     """REINFORCE: make a move likelier if its game went better than usual, and less likely if worse."""
-    played = ((lesson.logits() / lesson.targets["temperature"][:, None]).log_softmax(1) * lesson.chances()).sum(1)
-    return -(played * (lesson.targets["reward"] - lesson.targets["baseline"])).sum()
+    played = ((batch.logits() / batch.targets["temperature"][:, None]).log_softmax(1) * batch.chances()).sum(1)
+    return -(played * (batch.targets["reward"] - batch.targets["baseline"])).sum()
 
 
-def _margin(lesson: Lesson) -> torch.Tensor:
+def _margin(batch: BatchOutputs) -> torch.Tensor:
     """One game gives no deviation, so that is learned from how far the network's own guess was off."""
-    score, margin = lesson.score(), lesson.targets["margin"]
+    score, margin = batch.score(), batch.targets["margin"]
     miss = (margin - score[:, 0].detach()).abs()
-    return _score_error(score, torch.stack([margin, _DEVIATIONS_A_MISS * miss, margin], 1))
+    return _score_error(score, torch.stack([margin, _DEVIATIONS_PER_MISS * miss, margin], 1))
 
 
-def _ownership(lesson: Lesson) -> torch.Tensor:
-    owned, logits = (1 + lesson.targets["ownership"] / 127) / 2, 2 * lesson.outputs["ownership"][..., 0]
+def _ownership(batch: BatchOutputs) -> torch.Tensor:
+    owned, logits = (1 + batch.targets["ownership"] / 127) / 2, 2 * batch.outputs["ownership"][..., 0]
     least = functional.binary_cross_entropy(owned, owned, reduction="sum")
     return (functional.binary_cross_entropy_with_logits(logits, owned, reduction="sum") - least) / owned[0].numel()
 
 
-def _hint(lesson: Lesson) -> torch.Tensor:
-    wanted = lesson.targets["hint"] / HINT_SCALE
-    return functional.mse_loss(lesson.outputs["hint"], wanted, reduction="sum") / wanted[0].numel()
+def _hint(batch: BatchOutputs) -> torch.Tensor:
+    wanted = batch.targets["hint"] / HINT_SCALE
+    return functional.mse_loss(batch.outputs["hint"], wanted, reduction="sum") / wanted[0].numel()
 
 
-def _first_choice(lesson: Lesson) -> torch.Tensor:
-    return lesson.logits()[:, :-1].argmax(1)
+def _first_choice(batch: BatchOutputs) -> torch.Tensor:
+    return batch.logits()[:, :-1].argmax(1)
 
 
 def _value(chances: torch.Tensor) -> torch.Tensor:
     return chances[:, 0] - chances[:, 1]
 
 
-def _value_error(lesson: Lesson, guess: torch.Tensor) -> torch.Tensor:
-    return (guess - _value(lesson.targets["outcome"])).square().sum()
+def _value_error(batch: BatchOutputs, guess: torch.Tensor) -> torch.Tensor:
+    return (guess - _value(batch.targets["outcome"])).square().sum()
 
 
-LOSSES: dict[str, Callable[[Lesson], torch.Tensor]] = {
+LOSSES: dict[str, Callable[[BatchOutputs], torch.Tensor]] = {
     "policy": lambda it: _divergence(it.logits(), it.chances()),
     "soft_policy": _soft_policy,
     "policy_gradient": _policy_gradient,
@@ -98,7 +98,7 @@ LOSSES: dict[str, Callable[[Lesson], torch.Tensor]] = {
 }
 
 # These are reported, and not learned from.
-MEASURES: dict[str, Callable[[Lesson], torch.Tensor]] = {
+MEASURES: dict[str, Callable[[BatchOutputs], torch.Tensor]] = {
     "matches_teacher": lambda it: (_first_choice(it) == it.targets["policy"].flatten(1).argmax(1)).sum(),
     "matches_record": lambda it: it.targets["played"].flatten(1).gather(1, _first_choice(it)[:, None]).sum(),
     "lead_error": lambda it: (it.score()[:, 2] - it.targets["score"][:, 2]).abs().sum(),

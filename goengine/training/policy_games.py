@@ -112,7 +112,7 @@ def valued_positions(setup: GameSetup, policy: Network, games: int, seed: Sequen
     while len(examples) < games:
         play(game := Game(*setup), player, player, int(random.integers(setup.size**2)))
         if game.passes < 2:
-            legal = np.flatnonzero(new_example(game.position()).verdicts == LEGAL)
+            legal = np.flatnonzero(new_example(game.position()).legality == LEGAL)
             game.play(game.to_move, to_vertex(int(random.choice(legal))))
             examples.append(new_example(game.position()))
             rollouts.append(game.to_move.sign * np.sign(scorer.margin(game, 1)))

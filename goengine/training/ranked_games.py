@@ -14,7 +14,7 @@ import numpy as np
 from goengine.archives import Arrays
 from goengine.board.game import Game
 from goengine.board.points import PASS, SYMMETRIES, Colour
-from goengine.board.position import LEGAL, Position, advance, verdict
+from goengine.board.position import LEGAL, Position, advance, legality_of
 from goengine.board.ranks import parse_rank
 from goengine.board.rules import Ko
 from goengine.errors import GoError
@@ -39,7 +39,7 @@ class Split(Enum):
     TEST = "test"  # for reported figures only
 
 
-class Turn(NamedTuple):
+class RankedMove(NamedTuple):
     number: int
     colour: Colour
     position: Position
@@ -62,7 +62,7 @@ class RankedGame(NamedTuple):
         with suppress(GoError):
             yield from parse_records(self.text)[0].replay()
 
-    def turns(self) -> Iterator[Turn]:
+    def turns(self) -> Iterator[RankedMove]:
         """Yield each move but a pass, with the position before it, which then changes. Stop at any damage."""
         with suppress(GoError):
             record = parse_records(self.text)[0]
@@ -73,9 +73,9 @@ class RankedGame(NamedTuple):
                 if record.setups.keys() - {0} or colour != position["to_move"]:
                     return
                 if point != PASS:
-                    if verdict(position, point, int(colour), int(Ko.SIMPLE), False) != LEGAL:
+                    if legality_of(position, point, int(colour), int(Ko.SIMPLE), False) != LEGAL:
                         return
-                    yield Turn(number, colour, position, point)
+                    yield RankedMove(number, colour, position, point)
                 advance(position, point, int(colour))
 
 

@@ -17,8 +17,8 @@ from goengine.training.recipe import ReinforceRecipe
 from goengine.training.samples import joined, rows, sample_cost, sample_count
 
 _ROUND_SECONDS = 30
-_PAIRS_A_JOB, _LEAST_JOBS = 32, 2
-_TRIAL_JOBS, _PAIRS_A_TRIAL = 8, 25
+_PAIRS_PER_JOB, _LEAST_JOBS = 32, 2
+_TRIAL_JOBS, _PAIRS_PER_TRIAL = 8, 25
 _POOL = 20  # the most versions that are kept, beside the first
 
 
@@ -43,10 +43,10 @@ class Reinforcement(NetworkTrainer):
         network, progress = self.network(), self.progress
         shared = share(network)
         trials = (
-            partial(trial_games, self._recipe.setup, shared, self._first, _PAIRS_A_TRIAL, self._next_seed())
+            partial(trial_games, self._recipe.setup, shared, self._first, _PAIRS_PER_TRIAL, self._next_seed())
             for _ in range(_TRIAL_JOBS)
         )
-        points, games = sum(self._gather(trials)), 2 * _TRIAL_JOBS * _PAIRS_A_TRIAL
+        points, games = sum(self._gather(trials)), 2 * _TRIAL_JOBS * _PAIRS_PER_TRIAL
         if points / games >= max((line["score"] for line in progress.metrics), default=0):
             save_network(network, self._run.best)
         path = self._folder / f"{len(progress.metrics):08}.npz"
@@ -65,12 +65,12 @@ class Reinforcement(NetworkTrainer):
         learner, pool = share(self._learner.twin.to_network()), [self._first, *self._pool.values()]
         opponents = [pool[index] for index in random.integers(len(pool), size=max(self._executor.workers, _LEAST_JOBS))]
         jobs = (
-            partial(rewarded_games, self._recipe.setup, learner, each, _PAIRS_A_JOB, self._next_seed())
+            partial(rewarded_games, self._recipe.setup, learner, each, _PAIRS_PER_JOB, self._next_seed())
             for each in opponents
         )
         samples = joined(list(self._gather(jobs)))
         count = sample_count(samples)
-        progress.games += 2 * _PAIRS_A_JOB * len(opponents)
+        progress.games += 2 * _PAIRS_PER_JOB * len(opponents)
         progress.labelled += count
         steps = max(count * sample_cost(self._recipe.size) // (sample_cost(19) * self._recipe.batch), 1)
         parts = np.array_split(random.permutation(count), steps)

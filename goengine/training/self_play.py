@@ -29,7 +29,7 @@ from goengine.training.samples import Samples
 GATE_VISITS = 32
 
 _RULES = RULE_SETS["cgos"]  # Every stone counts, so nothing but the rules is needed to score a game.
-_MOVES_A_POINT = 3  # the cap on a game's length
+_MOVES_PER_POINT = 3  # the cap on a game's length
 _MEMORY = 16 << 20
 # Playout cap randomisation: values need many games, and policies need deep searches. So only this share of the moves
 # gets the full search and becomes a sample. The others get this share of its visits.
@@ -117,7 +117,7 @@ def _play(
             return None
         return draw_move(analysis, _COLD + (_HOT - _COLD) * 0.5 ** (len(game.history) / setup.size), random)
 
-    play(game, choose, choose, _MOVES_A_POINT * setup.size**2, until)
+    play(game, choose, choose, _MOVES_PER_POINT * setup.size**2, until)
     if not examples:
         return None
     margin, ownership = ending or _counted(game)
@@ -150,6 +150,6 @@ def gate_games(
     with suppress(TimeoutError):
         for _ in range(pairs):
             play(opening := Game(setup.size, setup.komi, _RULES), draw, draw, math.ceil(setup.size / 2))
-            most = _MOVES_A_POINT * setup.size**2 - len(opening.history)
+            most = _MOVES_PER_POINT * setup.size**2 - len(opening.history)
             points.append(play_pair(opening, one, other, most, lambda game: _counted(game)[0], until))
     return points

@@ -25,7 +25,7 @@ def encode_examples(examples: Sequence[Example], student: Network, teacher: Netw
     """Return samples without targets, but with what `label` needs to add them."""
     grid, samples = grid_of(examples), inputs(examples, student)
     samples |= {f"teacher_{name}": array for name, array in inputs(examples, teacher).items()}
-    samples["legal"] = np.array([example.verdicts[grid.ravel()] == LEGAL for example in examples])
+    samples["legal"] = np.array([example.legality[grid.ravel()] == LEGAL for example in examples])
     samples["played"] = np.array([grid == example.played for example in examples], np.int8)
     samples["can_cycle"] = np.array([can_cycle(example.position) for example in examples])
     return samples

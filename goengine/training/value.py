@@ -13,7 +13,7 @@ from goengine.training.policy_games import valued_positions
 from goengine.training.recipe import ValueRecipe
 from goengine.training.samples import Samples, joined, sample_count
 
-_JOBS_PER_WORKER, _POINTS_A_JOB = 10, 200 * 81  # in a round; a job's games, times the board's area
+_JOBS_PER_WORKER, _POINTS_PER_JOB = 10, 200 * 81  # in a round; a job's games, times the board's area
 _GATHERING = 0.7  # the most of the time left that a round's games take
 _HELD_OUT_GAMES = 50  # in a job
 
@@ -41,7 +41,7 @@ class ValueTraining(NetworkTrainer):
             has_time = self._part_of_the_time(_GATHERING)
             for index in range(_JOBS_PER_WORKER * self._executor.workers):
                 if has_time() or not index:
-                    yield partial(self._job, _POINTS_A_JOB // max(recipe.size, 9) ** 2, self._next_seed())
+                    yield partial(self._job, _POINTS_PER_JOB // max(recipe.size, 9) ** 2, self._next_seed())
 
         number, samples = progress.orders, joined(list(self._gather(jobs())))
         self._window.add(number, samples)

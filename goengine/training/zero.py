@@ -18,7 +18,7 @@ from goengine.training.resignation import REMEMBERED, calibrate
 from goengine.training.samples import joined, sample_count
 from goengine.training.self_play import Played, SearchSetup, gate_games, self_play
 
-_POINTS_A_JOB = 4 * 49  # a job's games, times the board's area
+_POINTS_PER_JOB = 4 * 49  # a job's games, times the board's area
 _PROMOTION = 0.55  # of the points
 # The window grows, so that the first, nearly random games are soon forgotten.
 _FIRST_WINDOW, _WINDOW_GROWTH = 3000, 0.35
@@ -40,7 +40,7 @@ class SelfPlayTraining(NetworkTrainer):
         if not (self._run.best.exists() or any(line["promoted"] for line in self.progress.metrics)):
             save_network(self._initial, self._run.best)
         self._setup = SearchSetup(*recipe.setup, recipe.visits, recipe.device)
-        self._games_a_job = max(_POINTS_A_JOB // max(recipe.size, 7) ** 2, 1)
+        self._games_a_job = max(_POINTS_PER_JOB // max(recipe.size, 7) ** 2, 1)
         compile_preset("zero", recipe.device)  # once, and not in each worker
 
     def _round(self) -> None:

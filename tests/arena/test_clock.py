@@ -1,24 +1,24 @@
 import pytest
 
-from goengine.arena.clock import Clock, TimeControl
+from goengine.arena.clock import MatchTime, RefereeClock
 from goengine.errors import GoError
 
 
 @pytest.mark.parametrize("text", ["", "0", "-5", "1.", "60+0", "0+5", "60+10x0", "60+0/1", "60+10/0", "9" * 5000])
 def test_a_bad_time_control_is_refused(text):
     with pytest.raises(GoError, match="not a time control"):
-        TimeControl.parse(text)
+        MatchTime.parse(text)
 
 
 def test_sudden_death_only_runs_down():
-    clock = Clock(TimeControl.parse("10"))
+    clock = RefereeClock(MatchTime.parse("10"))
     clock.spend(4)
 
     assert (clock.seconds, clock.count, clock.available) == (6, 0, 6)
 
 
 def test_a_move_spills_from_main_time_into_a_period_which_its_last_stone_renews():
-    clock, states = Clock(TimeControl.parse("10+30/2")), []
+    clock, states = RefereeClock(MatchTime.parse("10+30/2")), []
     for seconds in (4, 11, 20, 1):
         clock.spend(seconds)
         states.append((clock.seconds, clock.count, clock.available))
@@ -27,7 +27,7 @@ def test_a_move_spills_from_main_time_into_a_period_which_its_last_stone_renews(
 
 
 def test_byoyomi_loses_only_the_periods_that_run_out():
-    clock, states = Clock(TimeControl.parse("10+5x3")), []
+    clock, states = RefereeClock(MatchTime.parse("10+5x3")), []
     for seconds in (4, 10, 4.9, 6):
         clock.spend(seconds)
         states.append((clock.report, clock.available))
@@ -36,7 +36,7 @@ def test_byoyomi_loses_only_the_periods_that_run_out():
 
 
 def test_fischer_adds_its_increment_after_the_move():
-    clock = Clock(TimeControl.parse("10+0.25"))
+    clock = RefereeClock(MatchTime.parse("10+0.25"))
     assert clock.available == 10
 
     clock.spend(4)
@@ -54,6 +54,6 @@ def test_fischer_adds_its_increment_after_the_move():
     ],
 )
 def test_each_kind_is_written_back_and_told_to_engines(text, command):
-    control = TimeControl.parse(text)
+    control = MatchTime.parse(text)
 
     assert (str(control), control.command) == (text, command)

@@ -4,7 +4,7 @@ from itertools import islice
 import pytest
 
 from goengine.arena.openings import Openings
-from goengine.arena.settings import Settings
+from goengine.arena.settings import MatchSettings
 from goengine.errors import GoError
 from goengine.records import corpus
 
@@ -22,7 +22,7 @@ GAMES = [
 
 
 def first(count, size=9, **options):
-    return list(islice(Openings(Settings(("a", "b"), size), **options), count))
+    return list(islice(Openings(MatchSettings(("a", "b"), size), **options), count))
 
 
 def test_random_openings_are_distinct_off_the_edge_and_fixed_by_the_seed():

@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 from sgfmill import sgf
 
-from goengine.arena.clock import TimeControl
+from goengine.arena.clock import MatchTime
 from goengine.arena.runner import GameRunner, Pairing
-from goengine.arena.settings import Settings
+from goengine.arena.settings import MatchSettings
 from goengine.board.rules import RULE_SETS
 from goengine.errors import GoError
 from tests.arena.support import fake, logs
@@ -16,7 +16,7 @@ BLACK_WALL, WHITE_WALL = "C1 C2 C3 C4 C5", "D1 D2 D3 D4 D5 A3"
 
 
 def play(a, b, games=1, opening=(), **settings):
-    with closing(GameRunner(Settings((a, b), **{"size": 5, "komi": 0.5} | settings))) as runner:
+    with closing(GameRunner(MatchSettings((a, b), **{"size": 5, "komi": 0.5} | settings))) as runner:
         return [runner.play(Pairing(number, opening)) for number in range(1, games + 1)]
 
 
@@ -125,7 +125,7 @@ def test_an_endless_game_is_capped_at_three_moves_a_point():
 
 
 def test_rules_and_clock_reach_the_engine(tmp_path):
-    play(fake(log=tmp_path, black="C3"), fake(), rules=RULE_SETS["japanese"], time=TimeControl(0, 600, 5))
+    play(fake(log=tmp_path, black="C3"), fake(), rules=RULE_SETS["japanese"], time=MatchTime(0, 600, 5))
 
     (commands,) = logs(tmp_path).values()
     (rules,) = (command.split()[1] for command in commands if command.startswith("kata-set-rules"))
@@ -135,14 +135,14 @@ def test_rules_and_clock_reach_the_engine(tmp_path):
 
 
 def test_engines_can_be_left_to_keep_their_own_clocks(tmp_path):
-    play(fake(log=tmp_path, black="C3"), fake(), time=TimeControl(600), time_left=False)
+    play(fake(log=tmp_path, black="C3"), fake(), time=MatchTime(600), time_left=False)
 
     (commands,) = logs(tmp_path).values()
     assert [command for command in commands if command.startswith("time")] == ["time_settings 600 0 0"]
 
 
 def test_running_out_of_time_loses():
-    outcome = outcome_of(fake(black="hang"), fake(), time=TimeControl(1))
+    outcome = outcome_of(fake(black="hang"), fake(), time=MatchTime(1))
 
     assert (outcome.result, outcome.ending) == ("W+T", "time")
 

@@ -10,7 +10,7 @@ from goengine.arena import tuning
 from goengine.arena.openings import Openings
 from goengine.arena.outcome import Outcome
 from goengine.arena.runner import GameRunner
-from goengine.arena.settings import Settings
+from goengine.arena.settings import MatchSettings
 from goengine.arena.spsa import Parameter
 from goengine.arena.statistics import expected_score
 from goengine.cli.config import read_config
@@ -26,7 +26,7 @@ def run(*words):
 
 
 def tuned(texts, games, command="engine"):
-    settings = Settings((command, command), 5)
+    settings = MatchSettings((command, command), 5)
     parameters = [Parameter.parse(text, PRESETS["zero"].settings) for text in texts]
     it = tuning.Tuning(Openings(settings), parameters, 0)
     with closing(GameRunner(settings)) as runner:

@@ -106,13 +106,13 @@ def test_a_chain_with_three_liberties_escapes_and_an_empty_point_is_refused():
 
 def test_outside_ladders():
     cases = [json.loads(line) for line in shared("positions/ladders.jsonl").read_text().splitlines()]
-    verdicts = {}
+    legality = {}
     for case in cases:
         game = Game(case["size"])
         game.set_up(case["black"], case["white"])
         for move in case["moves"]:
             game.play(*move)
-        verdicts[case["id"]] = read_ladder(game, case["target"])[0]
+        legality[case["id"]] = read_ladder(game, case["target"])[0]
 
-    assert verdicts == {case["id"]: case["captured"] for case in cases}
-    assert len(verdicts) == 73
+    assert legality == {case["id"]: case["captured"] for case in cases}
+    assert len(legality) == 73

@@ -3,7 +3,7 @@ import pytest
 
 from goengine.board.game import Game
 from goengine.board.points import POINTS, coordinates, reading_order
-from goengine.board.position import fill_verdicts
+from goengine.board.position import fill_legality
 from goengine.features.encoder import encode, fill_grid, new_encoder
 from goengine.features.inspect import liberty_counts, planes_of
 from goengine.features.planes import KATAGO_PLANES, PLANES
@@ -93,12 +93,12 @@ def test_the_ko_plane_covers_superko():
 
 
 def test_remembered_ladders_give_the_same_planes_as_a_new_encoder():
-    kept, grid, verdicts = new_encoder(KATAGO_PLANES, ()), np.array(reading_order(6, 6)), np.zeros(POINTS, np.uint8)
+    kept, grid, legality = new_encoder(KATAGO_PLANES, ()), np.array(reading_order(6, 6)), np.zeros(POINTS, np.uint8)
     for game in random_game(7, 6, 150):
         position, results = game.position(), np.zeros((2, 36), np.int64)
-        fill_verdicts(position, verdicts)
+        fill_legality(position, legality)
         for encoder, planes in zip((kept, new_encoder(KATAGO_PLANES, ())), results, strict=True):
-            encode(position, verdicts, grid, encoder, planes, np.zeros(1, np.float32))
+            encode(position, legality, grid, encoder, planes, np.zeros(1, np.float32))
         assert (results[0] == results[1]).all()
 
 

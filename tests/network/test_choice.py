@@ -2,7 +2,7 @@ import pytest
 
 from goengine.network import choice
 from goengine.network.catalogue import BUILTIN, DOWNLOADS, stem_of
-from goengine.network.choice import RATINGS, Rating, choose_network
+from goengine.network.choice import RATINGS, NetworkRating, choose_network
 from tests.network.mirror import lookalike
 
 
@@ -30,13 +30,13 @@ def install(data, *names):
 )
 def test_the_rule(data, monkeypatch, seconds, visits, threads, side, expected):
     ratings = {
-        "builtin": Rating(0.001, 0),
-        "b10c128": Rating(0.01, 2000),
-        "b10c384": Rating(0.1, 4000),
-        "b11c768": Rating(0.8, 4500),
+        "builtin": NetworkRating(0.001, 0),
+        "b10c128": NetworkRating(0.01, 2000),
+        "b10c384": NetworkRating(0.1, 4000),
+        "b11c768": NetworkRating(0.8, 4500),
     }
     monkeypatch.setattr(choice, "RATINGS", ratings)
-    monkeypatch.setattr(choice, "ELO_A_DOUBLING", 250)
+    monkeypatch.setattr(choice, "ELO_PER_DOUBLING", 250)
     monkeypatch.setattr(choice, "LEAST_VISITS", 4)
     install(data, *DOWNLOADS)
 

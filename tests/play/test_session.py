@@ -4,7 +4,7 @@ import json
 import pytest
 
 from goengine import Engine, Game
-from goengine.arena.clock import Clock, TimeControl
+from goengine.arena.clock import MatchTime, RefereeClock
 from goengine.board.points import Colour
 from goengine.errors import GoError
 from goengine.play import display, session
@@ -87,8 +87,8 @@ def test_the_teacher_warns_of_a_lost_race_once_and_the_hint_wins_it(data):
 
 
 def test_a_clock_that_runs_out_loses_the_game(data, monkeypatch):
-    control = TimeControl.parse("10+5x2")
-    saved = new_game(control=control, clock=Clock(control))
+    control = MatchTime.parse("10+5x2")
+    saved = new_game(control=control, clock=RefereeClock(control))
     ticks = iter([0, 16, 100, 106])
     monkeypatch.setattr(session, "time", type("Time", (), {"monotonic": lambda: next(ticks, 200)}))
 
@@ -103,9 +103,9 @@ def test_a_clock_that_runs_out_loses_the_game(data, monkeypatch):
     [("300", 61, "3:59"), ("60+30x3", 100, "0:20 x 2"), ("60+300/25", 70, "4:50 for 25"), ("60+5", 0, "1:00")],
 )
 def test_the_clock_runs_while_the_user_thinks(control, spent, shown):
-    control = TimeControl.parse(control)
+    control = MatchTime.parse(control)
 
-    assert f"  time {shown}" in display.status(new_game(control=control, clock=Clock(control)), spent)
+    assert f"  time {shown}" in display.status(new_game(control=control, clock=RefereeClock(control)), spent)
 
 
 def test_level_auto_follows_each_result_once(data):

@@ -7,7 +7,7 @@ import subprocess
 import threading
 
 from goengine.cli.options import SearchOptions
-from goengine.protocols.gtp.screen import Screen
+from goengine.protocols.gtp.screen import FrameWriter
 from goengine.protocols.gtp.server import serve
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.streams import Input
@@ -89,7 +89,7 @@ class InThread(Controller):
         super().__init__(open(commands, "wb"), open(responses, "rb"))  # noqa: SIM115
         source = Input(functools.partial(os.read, their_input, 4096))
         output = Output(functools.partial(os.write, their_output))
-        parts = (Screen(write_frame), wrap(options.new_engine), Timekeeper(visits=visits), options.rules)
+        parts = (FrameWriter(write_frame), wrap(options.new_engine), Timekeeper(visits=visits), options.rules)
         self.remarks = []  # the lines of standard error
         remarks = Output(lambda line: self.remarks.append(line.decode()) or len(line))
         self.session = Session(source, output, *parts, ponders=ponders, remarks=remarks, manners=manners)

@@ -5,7 +5,7 @@ import threading
 from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.protocols.gtp import drawings
-from goengine.protocols.gtp.screen import Screen
+from goengine.protocols.gtp.screen import FrameWriter
 from goengine.search.analysis import Analysis, Candidate, RawEvaluation
 from tests.protocols.controller import LADDER, PATIENCE, InThread
 
@@ -87,7 +87,7 @@ def test_live_graphics_come_only_when_asked_for_and_an_interrupt_ends_a_drawing(
 
 def test_frames_are_dropped_while_nobody_reads_them():
     frames, is_read = queue.Queue(), threading.Event()
-    screen = Screen(lambda frame: frames.put(frame) or (is_read.wait(PATIENCE) and len(frame)))
+    screen = FrameWriter(lambda frame: frames.put(frame) or (is_read.wait(PATIENCE) and len(frame)))
 
     for number in range(100):
         screen.show(f"frame {number}")

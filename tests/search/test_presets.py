@@ -80,7 +80,7 @@ def test_alphago_mixes_the_network_with_rollouts_and_takes_its_priors_when_they_
         (1 - mix) * network["mean"]["lead"] + mix * rollouts["mean"]["lead"]
     )
     edges = edges_of(tree, nodes[0])
-    policies = [search.evaluator.opinion(game.position(), symmetry)[0].policy for symmetry in range(8)]
+    policies = [search.evaluator.prediction(game.position(), symmetry)[0].policy for symmetry in range(8)]
     assert any(np.allclose(edges["prior"] * (1 - policy[PASS]), policy[edges["move"]]) for policy in policies)
 
 

@@ -43,10 +43,10 @@ def test_supervised_learns_the_records_habit_and_has_no_opinion_of_who_wins(tmp_
 
     game = Game(5)
     game.play("b", "C3")
-    opinion = Engine(tmp_path / "run" / "best.npz").evaluate(game)
-    assert sum(opinion.policy[vertex] for vertex in ("B3", "D3", "C2", "C4")) > 0.45  # 0.16 by chance
+    prediction = Engine(tmp_path / "run" / "best.npz").evaluate(game)
+    assert sum(prediction.policy[vertex] for vertex in ("B3", "D3", "C2", "C4")) > 0.45  # 0.16 by chance
     assert run.progress.metrics[0]["matches_record"] > 0.15
-    assert (opinion.win, opinion.score_lead) == (opinion.loss, 0)
+    assert (prediction.win, prediction.score_lead) == (prediction.loss, 0)
 
 
 def test_a_policy_player_draws_legal_moves_as_the_engines_policy_gives_them():

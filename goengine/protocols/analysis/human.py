@@ -21,7 +21,7 @@ class HumanModel:
         return bool(self._engine or self._new_engine)
 
     def evaluate(self, game: Game, profile: str | None) -> RawEvaluation | None:
-        """Return its opinion, or None without a profile or a network. Raise BadField if the network is of no use."""
+        """Return its prediction, or None without a profile or a network. Raise BadField if the network is of no use."""
         if not profile:
             return None
         try:

@@ -20,7 +20,7 @@ _MAX_DEPTH = 1_000_000
 
 
 @dataclass
-class Query:
+class AnalyzeArguments:
     kata: bool  # KataGo's form, or else Leela Zero's
     colour: Colour
     interval: float | None = None  # seconds between reports
@@ -35,8 +35,8 @@ class Query:
         return not self.extras.isdisjoint(_DETAILS)
 
 
-def parse_query(arguments: Iterable[str], game: "Game", kata: bool) -> Query:
-    words, query = deque(arguments), Query(kata, game.to_move)
+def parse_query(arguments: Iterable[str], game: "Game", kata: bool) -> AnalyzeArguments:
+    words, query = deque(arguments), AnalyzeArguments(kata, game.to_move)
     allowed: dict[tuple[Colour, int], set[str]] = {}
 
     def take() -> str:

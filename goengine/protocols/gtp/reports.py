@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from goengine.protocols.gtp.query import Query
+from goengine.protocols.gtp.query import AnalyzeArguments
 from goengine.protocols.gtp.syntax import format_number
 from goengine.search.analysis import Analysis, Candidate, RawEvaluation
 
 _LUCKY_SHARE = 0.05  # of the best move's visits
 
 
-def info_line(analysis: Analysis, query: Query) -> str:
+def info_line(analysis: Analysis, query: AnalyzeArguments) -> str:
     """Return one report, with its newline. Clients break on anything that they did not ask for."""
     parts = [_block(candidate, order, query) for order, candidate in enumerate(_shown(analysis, query))]
     if "rootInfo" in query.extras:
@@ -21,7 +21,7 @@ def info_line(analysis: Analysis, query: Query) -> str:
     return " ".join(parts) + "\n"
 
 
-def _shown(analysis: Analysis, query: Query) -> Sequence[Candidate]:
+def _shown(analysis: Analysis, query: AnalyzeArguments) -> Sequence[Candidate]:
     """Sabaki graphs the highest value on the line, so a move that looks best only for want of visits is left out."""
     best, shown = analysis.best, []
     may_drop = len(analysis.candidates) - query.min_moves
@@ -34,7 +34,7 @@ def _shown(analysis: Analysis, query: Query) -> Sequence[Candidate]:
     return shown[: query.max_moves]
 
 
-def _block(candidate: Candidate, order: int, query: Query) -> str:
+def _block(candidate: Candidate, order: int, query: AnalyzeArguments) -> str:
     lcb = min(max(candidate.lcb, 0.0), 1.0)
     if query.kata:
         values = f"{_values(candidate)} prior {format_number(candidate.prior)} lcb {format_number(lcb)}"

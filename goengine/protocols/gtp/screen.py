@@ -6,7 +6,7 @@ from collections.abc import Callable
 from goengine.protocols.pipes import Output
 
 
-class Screen:
+class FrameWriter:
     """Writes on a thread of its own, so a full pipe holds up nothing else. `write` is as for `Output`."""
 
     def __init__(self, write: Callable[[bytes], int]) -> None:

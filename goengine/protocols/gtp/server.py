@@ -5,7 +5,7 @@ import importlib
 from goengine.errors import GoError
 from goengine.protocols.gtp.registry import COMMANDS, call
 from goengine.protocols.gtp.session import Session
-from goengine.protocols.gtp.streams import Line
+from goengine.protocols.gtp.streams import InputLine
 from goengine.protocols.gtp.syntax import MAX_LINE_BYTES, GtpError, failure, parse_request, success
 from goengine.protocols.gtp.thinking import ponder
 
@@ -41,7 +41,7 @@ def _update_journal(session: Session) -> None:
         session.journal.update(session.game, lambda game: session.engine.judge(game).result)
 
 
-def _respond(session: Session, line: Line) -> None:
+def _respond(session: Session, line: InputLine) -> None:
     request = parse_request(line.content)
     if request is None:
         return

@@ -11,11 +11,11 @@ from goengine.engine.player import Player
 from goengine.errors import GoError
 from goengine.protocols.gtp.journal import Journal, Manners
 from goengine.protocols.gtp.networks import NetworkChoice
-from goengine.protocols.gtp.screen import Screen
-from goengine.protocols.gtp.streams import Input, Line
+from goengine.protocols.gtp.screen import FrameWriter
+from goengine.protocols.gtp.streams import Input, InputLine
 from goengine.protocols.pipes import Output
 from goengine.protocols.startup import Startup
-from goengine.timing.timekeeper import FALLBACK_SECONDS, Limits, Timekeeper
+from goengine.timing.timekeeper import FALLBACK_SECONDS, MoveLimits, Timekeeper
 
 if TYPE_CHECKING:
     from goengine.board.game import Game
@@ -31,7 +31,7 @@ class Session:
         self,
         source: Input,
         output: Output,
-        screen: Screen,
+        screen: FrameWriter,
         new_engine: "Callable[..., Engine]",
         timekeeper: Timekeeper,
         rules: Rules | None = None,
@@ -63,7 +63,7 @@ class Session:
         self.player = Player(partial(self._first_game, size or 19, komi), timekeeper, self._engine_for)
 
         # The command that is running.
-        self.line = Line(b"", 0, 0.0)
+        self.line = InputLine(b"", 0, 0.0)
         self.id = ""
         self.is_streaming = False
 
@@ -84,7 +84,7 @@ class Session:
         self.startup.replace(self._new_engine(**self._overrides | overrides))
         self._overrides |= overrides
 
-    def _engine_for(self, limits: Limits) -> "Engine | None":
+    def _engine_for(self, limits: MoveLimits) -> "Engine | None":
         """Return the engine for a move, unless the clock cannot wait for it to load."""
         if limits.deadline and not self.startup.loads_within(limits.deadline - FALLBACK_SECONDS - time.monotonic()):
             return None

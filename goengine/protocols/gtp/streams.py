@@ -13,7 +13,7 @@ _MAX_WAITING_LINES = 4096
 _AT_ONCE = 0.05  # seconds
 
 
-class Line(NamedTuple):
+class InputLine(NamedTuple):
     content: bytes  # cut one byte beyond the longest that is allowed
     number: int
     read_at: float  # by time.monotonic()
@@ -26,11 +26,11 @@ class Input:
     """
 
     def __init__(self, read: Callable[[], bytes], age: float = 0.0) -> None:
-        self._lines: queue.Queue[Line | None] = queue.Queue(_MAX_WAITING_LINES)
+        self._lines: queue.Queue[InputLine | None] = queue.Queue(_MAX_WAITING_LINES)
         self._count = self._last_interrupt = 0
         threading.Thread(target=self._read_all, args=(read, age), name="gtp-input", daemon=True).start()
 
-    def take(self, timeout: float) -> Line | None:
+    def take(self, timeout: float) -> InputLine | None:
         """Return the next line, or None if none comes in time. Raise EOFError after the last."""
         try:
             line = self._lines.get(timeout=timeout)
@@ -44,7 +44,7 @@ class Input:
         """Return whether there is a line to take, or the input has ended."""
         return not self._lines.empty()
 
-    def interrupts(self, line: Line) -> bool:
+    def interrupts(self, line: InputLine) -> bool:
         """Return whether GoGui's `# interrupt` has come since a line."""
         return self._last_interrupt > line.number
 
@@ -60,4 +60,4 @@ class Input:
         self._count += 1
         if content.split() == [b"#", b"interrupt"]:
             self._last_interrupt = self._count
-        self._lines.put(Line(content, self._count, read_at))
+        self._lines.put(InputLine(content, self._count, read_at))

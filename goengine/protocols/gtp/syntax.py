@@ -28,14 +28,14 @@ class BadSyntax(GtpError):
         super().__init__("syntax error")
 
 
-class Request(NamedTuple):
+class CommandLine(NamedTuple):
     id: str  # empty if there is none
     name: str
     words: list[str]
     too_long: bool
 
 
-def parse_request(line: bytes) -> Request | None:
+def parse_request(line: bytes) -> CommandLine | None:
     """Return what a line asks for, or None if it is blank or a comment and so gets no response."""
     content = line.partition(b"#")[0]
     too_long = len(content) > MAX_LINE_BYTES
@@ -45,7 +45,7 @@ def parse_request(line: bytes) -> Request | None:
     if not words and not too_long:
         return None
     number = words.pop(0) if words and _ID.fullmatch(words[0]) else ""
-    return Request(number, words[0] if words else "", words[1:], too_long)
+    return CommandLine(number, words[0] if words else "", words[1:], too_long)
 
 
 def success(number: str, text: str) -> str:

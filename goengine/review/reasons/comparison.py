@@ -15,7 +15,7 @@ STAKE_SHARE = 0.4  # of the loss, which a place must account for to be its cause
 _LISTED_STONES = 3
 
 
-class Outcome:
+class SearchedLine:
     """A line that starts with the mover's move, and what its search expects. Values are the mover's."""
 
     def __init__(self, move: ReviewedMove, vertices: Iterable[str], searched: Snapshot) -> None:
@@ -51,8 +51,8 @@ class Comparison:
         self.game: Game = move.before.game
         self.us = move.colour
         self.them = move.colour.opponent
-        self.played = Outcome(move, (move.vertex, *move.punishment), move.after)
-        self.better = Outcome(move, move.better_line, move.better or move.before)
+        self.played = SearchedLine(move, (move.vertex, *move.punishment), move.after)
+        self.better = SearchedLine(move, move.better_line, move.better or move.before)
         self.loss = self.better.lead - self.played.lead
         self.near = 3 if min(self.game.width, self.game.height) > 13 else 2  # lines within which a move is local
         earlier = self.game.moves
@@ -67,7 +67,7 @@ class Comparison:
     def chains(self, colour: Colour) -> list[list[str]]:
         return [chain for chain in self.game.chains() if self.game.stone_at(chain[0]) == colour]
 
-    def lines_for(self, colour: Colour) -> tuple[Outcome, Outcome]:
+    def lines_for(self, colour: Colour) -> tuple[SearchedLine, SearchedLine]:
         """Return the line that a player would choose, and the other one."""
         return (self.better, self.played) if colour == self.us else (self.played, self.better)
 
@@ -84,7 +84,7 @@ class Comparison:
         """Return whether enough is lost around some vertices for them to be the cause."""
         return self.stake(vertices, reach) >= max(LEAST_STAKE, STAKE_SHARE * self.loss)
 
-    def worth(self, outcome: Outcome) -> float | None:
+    def worth(self, outcome: SearchedLine) -> float | None:
         """Return the points that a line's first move gains over a pass, if a pass was searched."""
         return outcome.lead - self.us.sign * self.move.passed.score_lead if self.move.passed else None
 

@@ -6,7 +6,7 @@ from goengine.board.points import Colour
 from goengine.features.inspect import liberty_counts, read_ladder, vital_points
 from goengine.review.moves import Kind, Reason
 from goengine.review.places import clusters, gap, touch
-from goengine.review.reasons.comparison import Comparison, Outcome, name, points, stones_name
+from goengine.review.reasons.comparison import Comparison, SearchedLine, name, points, stones_name
 from goengine.review.reasons.tactics import LEAST_LADDER, SETTLED
 
 SAFETY_SWING = 0.5  # in ownership, which is a quarter in the chance to live
@@ -134,7 +134,7 @@ def _decided(lines: Comparison, owner: Colour) -> list[list[str]]:
 
 
 def _groups(
-    lines: Comparison, owner: Colour, pair: tuple[Outcome, Outcome], differs: Callable[[float, float], bool]
+    lines: Comparison, owner: Colour, pair: tuple[SearchedLine, SearchedLine], differs: Callable[[float, float], bool]
 ) -> list[list[str]]:
     """Return a player's groups whose holds in a pair of lines differ in some way, the largest first."""
     chains = [chain for chain in lines.chains(owner) if differs(*(line.hold(owner, chain) for line in pair))]

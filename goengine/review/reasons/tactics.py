@@ -5,7 +5,7 @@ from itertools import combinations
 from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.features.inspect import liberties_of, liberty_counts, read_ladder
-from goengine.review.lines import Step
+from goengine.review.lines import LineStep
 from goengine.review.moves import Kind, Reason
 from goengine.review.places import around, distance, gap
 from goengine.review.reasons.comparison import Comparison, name, stones_name
@@ -107,7 +107,7 @@ def _cut(lines: Comparison, owner: Colour) -> tuple[str, list[str], str] | None:
     return None
 
 
-def _takes_ko(step: Step) -> bool:
+def _takes_ko(step: LineStep) -> bool:
     is_lone = len(step.taken) == 1 and _chain_at(step.game, step.vertex) == [step.vertex]
     return is_lone and liberties_of(step.game, step.vertex) == step.taken
 

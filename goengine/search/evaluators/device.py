@@ -16,7 +16,7 @@ from goengine.network.inference import Runner, read_outputs
 from goengine.network.layers import OUTPUTS, Backend, Network
 from goengine.network.layout import cell
 from goengine.search.backup import recompute
-from goengine.search.evaluators.network import NetworkEvaluator, evaluate_by_opinion, evaluate_without_network
+from goengine.search.evaluators.network import NetworkEvaluator, evaluate_by_prediction, evaluate_without_network
 from goengine.search.loop import Steps
 from goengine.search.selection import choose_puct
 from goengine.search.settings import MAX_BATCH
@@ -42,13 +42,13 @@ class DeviceState(NamedTuple):
 
 
 @kernel
-def _encode_row(runner: Runner, position: Position, verdicts: Array, symmetry: int, rows: Rows, row: int) -> None:
+def _encode_row(runner: Runner, position: Position, legality: Array, symmetry: int, rows: Rows, row: int) -> None:
     fill_grid(position.board.width, position.board.height, symmetry, rows.grids[row])
-    encode(position, verdicts, rows.grids[row], runner.encoder, rows.planes[row], rows.scalars[row])
+    encode(position, legality, rows.grids[row], runner.encoder, rows.planes[row], rows.scalars[row])
 
 
 @kernel
-def _read_row(runner: Runner, position: Position, verdicts: Array, temperature: float, rows: Rows, row: int) -> None:
+def _read_row(runner: Runner, position: Position, legality: Array, temperature: float, rows: Rows, row: int) -> None:
     """Put a row of outputs where the CPU kernels would have left them, and read them as theirs are read."""
     layout = runner.program.layout
     memory = runner.team.memories[runner.thread]
@@ -62,7 +62,7 @@ def _read_row(runner: Runner, position: Position, verdicts: Array, temperature: 
     for index in range(3):
         memory[layout.outcome_at.offset + index] = outputs[area + 1 + index]
         memory[layout.score_at.offset + index] = outputs[area + 4 + index]
-    read_outputs(runner, position, verdicts, rows.grids[row], temperature)
+    read_outputs(runner, position, legality, rows.grids[row], temperature)
 
 
 @inline
@@ -73,7 +73,7 @@ def _evaluate(tree: Tree, leaves: Array, random: Record, state: DeviceState) -> 
         leaf = leaves[index]
         if not evaluate_without_network(tree.header, leaf, state.cache):
             symmetry = random_below(random, SYMMETRIES)
-            _encode_row(state.runner, leaf.position, leaf.verdicts[:], symmetry, state.rows, count)
+            _encode_row(state.runner, leaf.position, leaf.legality[:], symmetry, state.rows, count)
             asked[count] = index
             count += 1
     if count:
@@ -81,8 +81,8 @@ def _evaluate(tree: Tree, leaves: Array, random: Record, state: DeviceState) -> 
     temperature = tree.header.settings.policy_temperature
     for row in range(count):
         leaf = leaves[asked[row]]
-        _read_row(state.runner, leaf.position, leaf.verdicts[:], temperature, state.rows, row)
-        evaluate_by_opinion(state.runner.opinion, leaf, state.cache)
+        _read_row(state.runner, leaf.position, leaf.legality[:], temperature, state.rows, row)
+        evaluate_by_prediction(state.runner.prediction, leaf, state.cache)
 
 
 class DeviceEvaluator(NetworkEvaluator):
@@ -124,7 +124,7 @@ class DeviceEvaluator(NetworkEvaluator):
         super().prepare(position)  # A device's first call on a new shape is slow.
         return super().prepare(position)
 
-    def _infer(self, runner: Runner, position: Position, verdicts: Array, symmetry: int) -> None:
-        _encode_row(runner, position, verdicts, symmetry, self._rows[0], 0)
+    def _infer(self, runner: Runner, position: Position, legality: Array, symmetry: int) -> None:
+        _encode_row(runner, position, legality, symmetry, self._rows[0], 0)
         self._run(self._rows[0], 1)
-        _read_row(runner, position, verdicts, 1.0, self._rows[0], 0)
+        _read_row(runner, position, legality, 1.0, self._rows[0], 0)

@@ -20,7 +20,7 @@ from goengine.network.layers import Network
 from goengine.playout.policies import Policies
 from goengine.playout.simulator import Simulator
 from goengine.search.backup import add_sample, end_visit, utility_of
-from goengine.search.evaluators.network import NetworkEvaluator, read_opinion
+from goengine.search.evaluators.network import NetworkEvaluator, read_prediction
 from goengine.search.evaluators.rollouts import RolloutEvaluator, simulate
 from goengine.search.leaves import find_moves, is_over
 from goengine.search.loop import Steps
@@ -73,11 +73,11 @@ def _claim_unseen(tree: Tree, leaf: Record) -> bool:
 def _ask_network(tree: Tree, leaf: Record, random: Record, runner: Runner) -> None:
     find_moves(tree.header, leaf)
     symmetry = random_below(random, SYMMETRIES)
-    infer(runner, leaf.position, leaf.verdicts[:], symmetry, tree.header.settings.policy_temperature, 1)
+    infer(runner, leaf.position, leaf.legality[:], symmetry, tree.header.settings.policy_temperature, 1)
     node = tree.nodes[leaf.path[leaf.depth]]
     for index in range(node.first_edge, node.first_edge + node.edge_count):
-        tree.edges[index].prior = runner.opinion.policy[tree.edges[index].move]
-    read_opinion(runner.opinion, leaf)
+        tree.edges[index].prior = runner.prediction.policy[tree.edges[index].move]
+    read_prediction(runner.prediction, leaf)
     values = leaf.evaluation.values
     for depth in range(leaf.depth + 1):
         add_sample(tree.sources[leaf.path[depth]].network, values, utility_of(tree.header, values))

@@ -8,7 +8,7 @@ import numpy as np
 
 from goengine.board.board import end_point
 from goengine.board.points import BLACK, POINTS, SYMMETRIES
-from goengine.board.position import Position, area_komi, fill_verdicts
+from goengine.board.position import Position, area_komi, fill_legality
 from goengine.errors import GoError
 from goengine.features.encoder import set_profile
 from goengine.features.profiles import Profile
@@ -39,17 +39,17 @@ class NetworkState(NamedTuple):
 
 
 @kernel
-def read_opinion(opinion: Record, leaf: Record) -> None:
+def read_prediction(prediction: Record, leaf: Record) -> None:
     """Put a network's values and ownership into a leaf's evaluation, from Black's view."""
     evaluation = leaf.evaluation
     sign = 1 if leaf.position.to_move == BLACK else -1
-    evaluation.values.result = sign * (opinion.win - opinion.loss)
-    evaluation.values.score = sign * opinion.score
-    evaluation.values.lead = sign * opinion.lead
-    evaluation.values.score_squared = opinion.score**2 + opinion.deviation**2
-    evaluation.no_result = opinion.no_result
+    evaluation.values.result = sign * (prediction.win - prediction.loss)
+    evaluation.values.score = sign * prediction.score
+    evaluation.values.lead = sign * prediction.lead
+    evaluation.values.score_squared = prediction.score**2 + prediction.deviation**2
+    evaluation.no_result = prediction.no_result
     for point in range(end_point(leaf.position.board)):
-        evaluation.ownership[point] = np.float32(sign) * opinion.ownership[point]
+        evaluation.ownership[point] = np.float32(sign) * prediction.ownership[point]
 
 
 @inline
@@ -63,9 +63,9 @@ def evaluate_without_network(header: Record, leaf: Record, cache: Array) -> bool
 
 
 @inline
-def evaluate_by_opinion(opinion: Record, leaf: Record, cache: Array) -> None:
-    read_opinion(opinion, leaf)
-    rank_moves(leaf, opinion.policy, KEPT_MOVES if leaf.depth else MAX_MOVES)
+def evaluate_by_prediction(prediction: Record, leaf: Record, cache: Array) -> None:
+    read_prediction(prediction, leaf)
+    rank_moves(leaf, prediction.policy, KEPT_MOVES if leaf.depth else MAX_MOVES)
     if leaf.depth:
         remember(cache, leaf_key(leaf), leaf)
 
@@ -79,8 +79,8 @@ def _evaluate(tree: Tree, leaves: Array, random: Record, state: NetworkState) ->
             if tree.header.visits_per_leaf:
                 parts = min(-(-len(runner.team.jobs) // max(leaves_allowed(tree), 1)), MAX_PARTS)
             symmetry = random_below(random, SYMMETRIES)
-            infer(runner, leaf.position, leaf.verdicts[:], symmetry, tree.header.settings.policy_temperature, parts)
-            evaluate_by_opinion(runner.opinion, leaf, state.cache)
+            infer(runner, leaf.position, leaf.legality[:], symmetry, tree.header.settings.policy_temperature, parts)
+            evaluate_by_prediction(runner.prediction, leaf, state.cache)
 
 
 @inline
@@ -126,24 +126,24 @@ class NetworkEvaluator(Evaluator):
     def prepare(self, position: Position) -> float:
         self.state(position, 0)
         began = time.monotonic()
-        self.opinion(position, 0)
+        self.prediction(position, 0)
         return time.monotonic() - began
 
-    def opinion(self, position: Position, symmetry: int, profile: Profile | None = None) -> tuple[Record, Array]:
-        """Return the network's OPINION of a position, and the verdict on each move. Raise GoError if it overflows."""
+    def prediction(self, position: Position, symmetry: int, profile: Profile | None = None) -> tuple[Record, Array]:
+        """Return the PREDICTION for a position, and each move's legality. Raise GoError if it overflows."""
         runner = self._runner(position, 0)
         if profile:
             runner = new_runner(self.network, runner.program, runner.team)
             set_profile(runner.encoder, profile, self._size[0] * self._size[1])
-        verdicts = np.zeros(POINTS, np.uint8)
-        fill_verdicts(position, verdicts)
-        self._infer(runner, position, verdicts, symmetry)
-        if runner.opinion.has_overflowed:
+        legality = np.zeros(POINTS, np.uint8)
+        fill_legality(position, legality)
+        self._infer(runner, position, legality, symmetry)
+        if runner.prediction.has_overflowed:
             raise GoError(f"the network {self.network.name} is damaged: its outputs overflow")
-        return clone_record(runner.opinion), verdicts
+        return clone_record(runner.prediction), legality
 
-    def _infer(self, runner: Runner, position: Position, verdicts: Array, symmetry: int) -> None:
-        infer(runner, position, verdicts, symmetry, 1.0, 1)
+    def _infer(self, runner: Runner, position: Position, legality: Array, symmetry: int) -> None:
+        infer(runner, position, legality, symmetry, 1.0, 1)
 
     def clear(self) -> None:
         self._cache = new_cache(self._cache_size)

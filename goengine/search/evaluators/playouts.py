@@ -23,12 +23,12 @@ def _list_moves(leaf: Record, random: Record) -> None:
     count = 0
     for index in range(board.empty_count):
         point = board.empty[index]
-        if leaf.verdicts[point] == LEGAL and not is_eye(board, point, colour) and not is_suicide(board, point, colour):
+        if leaf.legality[point] == LEGAL and not is_eye(board, point, colour) and not is_suicide(board, point, colour):
             place = random_below(random, count + 1)
             moves[count] = moves[place]
             moves[place] = point
             count += 1
-    if leaf.verdicts[PASS] == LEGAL or count == 0:
+    if leaf.legality[PASS] == LEGAL or count == 0:
         moves[count] = PASS
         count += 1
     leaf.evaluation.move_count = count

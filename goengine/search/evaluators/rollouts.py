@@ -32,8 +32,8 @@ def _list_moves(header: Record, leaf: Record, simulator: Simulator, room: int) -
     sheet.chance[PASS] = _PASS_PRIOR
     find_moves(header, leaf)
     for point in range(POINTS):
-        if sheet.chance[point] == 0 and leaf.verdicts[point] == LEGAL:
-            leaf.verdicts[point] = OCCUPIED
+        if sheet.chance[point] == 0 and leaf.legality[point] == LEGAL:
+            leaf.legality[point] = OCCUPIED
     rank_moves(leaf, sheet.chance, room)
 
 

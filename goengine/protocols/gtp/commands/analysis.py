@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from goengine.engine.decision import Decision
-from goengine.protocols.gtp.query import Query, parse_query
+from goengine.protocols.gtp.query import AnalyzeArguments, parse_query
 from goengine.protocols.gtp.registry import command
 from goengine.protocols.gtp.reports import info_line
 from goengine.protocols.gtp.session import Session
@@ -48,7 +48,7 @@ def search_analyze_cancellable(session: Session, *words: str) -> None:
     _genmove_analyze(session, parse_query(words, session.game, kata=True), partial(propose_move, cancellable=True))
 
 
-def _analyze(session: Session, query: Query) -> None:
+def _analyze(session: Session, query: AnalyzeArguments) -> None:
     """Search until any input arrives, whatever the limits on a move."""
     from goengine.engine.engine import Stopped
 
@@ -80,7 +80,7 @@ def _analyze(session: Session, query: Query) -> None:
         time.sleep(_POLL_SECONDS)
 
 
-def _genmove_analyze(session: Session, query: Query, decide: Callable[..., Decision] = make_move) -> None:
+def _genmove_analyze(session: Session, query: AnalyzeArguments, decide: Callable[..., Decision] = make_move) -> None:
     session.begin_stream()
     report = _reporter(session, query)
     reporting = {"report": report, "interval": query.interval} if query.interval else {}
@@ -90,6 +90,6 @@ def _genmove_analyze(session: Session, query: Query, decide: Callable[..., Decis
     session.output.send(f"play {decision.vertex}\n")
 
 
-def _reporter(session: Session, query: Query) -> Callable[[Analysis], None]:
+def _reporter(session: Session, query: AnalyzeArguments) -> Callable[[Analysis], None]:
     # Ten reports a second would swamp the log.
     return lambda analysis: session.output.send(info_line(analysis, query), logged=False)
