@@ -36,11 +36,13 @@ def main(pachi: str, seconds: float) -> None:
         raise click.ClickException(f"{pachi} is not on PATH")
     engine = Engine(preset="rave", threads=1)
     for size in (9, 19):
-        ours, theirs = [], []
+        ours = []
+        theirs = []
         for game in positions(size):
             engine.analyze(game, visits=10)
             engine.clear()
-            began, visits = time.perf_counter(), engine.analyze(game, seconds=seconds).visits
+            began = time.perf_counter()
+            visits = engine.analyze(game, seconds=seconds).visits
             ours.append(visits / (time.perf_counter() - began))
             theirs.append(pachi_rate(Path(program).resolve(), game, visits))
         ratio = mean(ours) / mean(theirs)

@@ -41,7 +41,8 @@ def main() -> None:
         counts = {key: result[key] for key in ("wins", "losses", "draws")} | {"lost on time": endings.count("time")}
         print(folder.name, counts, "seconds a move", result["seconds_per_move"], flush=True)
         total.update(counts)
-    points, games = total["wins"] + total["draws"] / 2, total["wins"] + total["losses"] + total["draws"]
+    points = total["wins"] + total["draws"] / 2
+    games = total["wins"] + total["losses"] + total["draws"]
     low, high = score_interval(points, games)
     print(dict(total), f"score {points / games:.1%} ({low:.1%} to {high:.1%})")
 

@@ -17,10 +17,14 @@ from goengine.cli.options import SearchOptions, search_options
 @click.argument("path", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @search_options
 def main(path: Path, options: SearchOptions) -> None:
-    engine, right, asked, slowest = options.new_engine(), Counter[str](), Counter[str](), 0.0
+    engine = options.new_engine()
+    right = Counter[str]()
+    asked = Counter[str]()
+    slowest = 0.0
     engine.warm_up()
     for case, game in read_cases(path):
-        began, count = time.monotonic(), engine.judge(game)
+        began = time.monotonic()
+        count = engine.judge(game)
         slowest = max(slowest, time.monotonic() - began)
         wrong = (count.dead ^ {*case["dead"]}) - {*case.get("either", ())}
         outcomes = dict.fromkeys(("all", f"label {case['label']}", f"theme {case['theme']}"), not wrong)

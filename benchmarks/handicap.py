@@ -35,7 +35,8 @@ def white_margin(engine: Engine, size: int, stones: int, level: int, seed: int) 
 
 
 def summary(margins: list[float]) -> str:
-    games, wins = len(margins), sum(margin > 0 for margin in margins)
+    games = len(margins)
+    wins = sum(margin > 0 for margin in margins)
     low, high = score_interval(wins, games)
     reach = Z95 * stdev(margins) / games**0.5 if games > 1 else float("inf")
     return f"won {wins} of {games} ({low:.0%} to {high:.0%}), mean margin {fmean(margins):+.1f} +- {reach:.1f}"

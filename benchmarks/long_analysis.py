@@ -29,14 +29,18 @@ def main(minutes: int, memory: int) -> None:
 
         engine.stdin.write("kata-set-param maxVisits 2\nreg_genmove b\n1 name\n")
         read_until("=1")
-        start, grown, gaps, waits = resident(), 0.0, [], []
+        start = resident()
+        grown = 0.0
+        gaps = []
+        waits = []
         for minute in range(1, minutes + 1):
             engine.stdin.write("kata-analyze b 50 rootInfo true ownership true\n")
             began = last = time.monotonic()
             while last < began + 60:
                 report = read_until("info ")
                 gaps.append(time.monotonic() - last)
-                grown, last = max(grown, resident() - start), time.monotonic()
+                grown = max(grown, resident() - start)
+                last = time.monotonic()
             engine.stdin.write("1 name\n")
             read_until("=1")
             waits.append(time.monotonic() - last)

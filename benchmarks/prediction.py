@@ -25,7 +25,8 @@ def main(source: Path, games: int, network: str, rollouts: Path) -> None:
         "of {moves:,} moves, the rollout policy predicts {rollout_matches:.1%} and the tree policy {tree_matches:.1%}"
     )
     click.echo(line.format_map(measure(load_policies(rollouts), texts)))
-    engine, hits = Engine(network, threads=1), []
+    engine = Engine(network, threads=1)
+    hits = []
     for text in texts:
         record = parse_records(text)[0]
         for game, move in zip(record.replay(), record.moves, strict=False):

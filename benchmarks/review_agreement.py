@@ -30,7 +30,8 @@ from goengine.records.reading import Record, parse_records, read_records
 from goengine.review import reviewer
 from goengine.review.moves import worst_first
 
-OUR_WORST, THEIR_WORST = 3, 10
+OUR_WORST = 3
+THEIR_WORST = 10
 LEAST_MOVES = 30
 KATAGO_CONFIG = """
 reportAnalysisWinratesAs = BLACK
@@ -85,7 +86,8 @@ def main(
             path = store / f"ours-{digest(query, options, engine().network_name, network_digest(options))}.json"
             ours = stored(path, partial(review, record, engine(), options))
             found = len({*ours["worst"]} & {*theirs})
-            hits, total = hits + found, total + OUR_WORST
+            hits = hits + found
+            total = total + OUR_WORST
             click.echo(
                 f"game {number}: {found}/{OUR_WORST} in {ours['seconds']} s, ours {ours['worst']}, KataGo's {theirs}"
             )
@@ -157,7 +159,8 @@ def ask_katago(query: dict[str, Any], command: str, network: Path) -> list[float
 def review(record: Record, engine: Engine, options: SearchOptions) -> dict[str, Any]:
     """Review a game as `goengine analyze` does. Fewer than three mistakes count as misses."""
     engine.warm_up()
-    request, started = reviewer.Request(1, None, options.visits, options.seconds, options.rules), time.monotonic()
+    request = reviewer.Request(1, None, options.visits, options.seconds, options.rules)
+    started = time.monotonic()
     result = reviewer.prepare(record, request)
     reviewer.run(result, engine, request)
     if result.interrupted:

@@ -16,7 +16,8 @@ from pathlib import Path
 
 def measure(cache: str) -> str:
     command = [sys.executable, "-m", "goengine", "gtp", *sys.argv[1:]]
-    environment, began = os.environ | {"GOENGINE_CACHE_DIR": cache}, time.monotonic()
+    environment = os.environ | {"GOENGINE_CACHE_DIR": cache}
+    began = time.monotonic()
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment) as engine:
 
         def answered(line: str) -> float:

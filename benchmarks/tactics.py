@@ -16,7 +16,9 @@ from goengine.cli.options import SearchOptions, search_options
 @click.argument("path", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @search_options
 def main(path: Path, options: SearchOptions) -> None:
-    engine, solved, asked = options.new_engine(resign=False), Counter[str](), Counter[str]()
+    engine = options.new_engine(resign=False)
+    solved = Counter[str]()
+    asked = Counter[str]()
     for case, game in read_cases(path):
         if "region" not in case:
             vertex = engine.choose_move(game).vertex

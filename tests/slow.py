@@ -22,7 +22,8 @@ def around(board, points):
 
 
 def flood(board, start, marks):
-    found, frontier = {start}, {start}
+    found = {start}
+    frontier = {start}
     while frontier := {near for near in around(board, frontier) - found if board[near] in marks}:
         found |= frontier
     return frozenset(found)

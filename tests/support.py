@@ -34,7 +34,8 @@ def play_moves(game, moves):
 
 def random_game(seed, size, length, **settings):
     """Yield one game after each of `length` random legal moves."""
-    rng, game = random.Random(seed), Game(size, **settings)
+    rng = random.Random(seed)
+    game = Game(size, **settings)
     vertices = game.vertices()
     for _ in range(length):
         rng.shuffle(vertices)

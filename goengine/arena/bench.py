@@ -46,7 +46,8 @@ class Rate:
     seconds: float = 0.0
 
     def add(self, count: int, began: float) -> None:
-        self.count, self.seconds = self.count + count, self.seconds + time.perf_counter() - began
+        self.count = self.count + count
+        self.seconds = self.seconds + time.perf_counter() - began
 
     @property
     def per_second(self) -> float:
@@ -57,7 +58,8 @@ class Peer:
     """Another engine, whose visits are read from its first analysis report."""
 
     def __init__(self, client: GtpClient) -> None:
-        self._client, self._commands = client, client.send("list_commands").split()
+        self._client = client
+        self._commands = client.send("list_commands").split()
         self.name = f"{client.send('name')} {client.send('version')}"
         if not {"kata-analyze", "lz-analyze"} & {*self._commands}:
             raise GoError(f"{client.label} has neither kata-analyze nor lz-analyze, so its visits cannot be counted")
@@ -69,7 +71,8 @@ class Peer:
             self._client.send(command)
 
     def search(self, game: Game, seconds: float, rate: Rate) -> None:
-        kata, request = "kata-analyze" in self._commands, f"{game.to_move.letter} {max(round(100 * seconds), 1)}"
+        kata = "kata-analyze" in self._commands
+        request = f"{game.to_move.letter} {max(round(100 * seconds), 1)}"
         command = f"kata-analyze {request} rootInfo true" if kata else f"lz-analyze {request}"
         began = time.perf_counter()
         with self._client.stream(command, self._client.timeout + seconds) as lines:
@@ -82,7 +85,9 @@ class Peer:
 
 def visit_rates(engine: Engine, peer: Peer | None, size: int, seconds: float) -> tuple[Rate, Rate]:
     """Search each position for `seconds`, from an empty tree and cache. Return our rate and the peer's."""
-    ours, theirs, games = Rate(), Rate(), positions(size)
+    ours = Rate()
+    theirs = Rate()
+    games = positions(size)
     engine.analyze(games[0], visits=engine.threads + 1)
     if peer:
         peer.set_position(games[0])
@@ -132,7 +137,8 @@ def signature(engine: Engine) -> str:
 
 def review_seconds(engine: Engine) -> tuple[int, float]:
     """Review the 19x19 game as `analyze` does by default, and return its moves and the time."""
-    began, request = time.perf_counter(), reviewer.Request()
+    began = time.perf_counter()
+    request = reviewer.Request()
     engine.warm_up()
     review = reviewer.prepare(read_record(_path(19)), request)
     reviewer.run(review, engine, request)

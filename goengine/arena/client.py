@@ -40,9 +40,11 @@ class EngineTimeout(EngineFailure):
 def split_command(command: str, windows: bool = sys.platform == "win32") -> list[str]:
     """Split a command into words, without a shell. On Windows a backslash or an apostrophe is part of a path."""
     lexer = shlex.shlex(command, posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.whitespace_split = True
+    lexer.commenters = ""
     if windows:
-        lexer.escape, lexer.quotes = "", '"'
+        lexer.escape = ""
+        lexer.quotes = '"'
     try:
         words = list(lexer)
     except ValueError as error:
@@ -71,8 +73,10 @@ class GtpClient:
     def __init__(self, command: str, timeout: float = 120, label: str | None = None) -> None:
         """`timeout` is the seconds that a reply may take, unless the call gives its own."""
         words = split_command(command)
-        self.label, self.timeout = label or words[0], timeout
-        self.running, self._waiting = True, False
+        self.label = label or words[0]
+        self.timeout = timeout
+        self.running = True
+        self._waiting = False
         self._lines: queue.Queue[bytes] = queue.Queue(_QUEUED_LINES)
         self._stderr_tail = b""
         try:
@@ -176,7 +180,8 @@ class GtpClient:
         return start[2].strip()
 
     def _rest(self, first: str, command: str, deadline: float) -> str:
-        lines, size = [first], len(first)
+        lines = [first]
+        size = len(first)
         while line := self._line(command, deadline):
             lines.append(line)
             if (size := size + len(line) + 1) > MAX_REPLY_BYTES:

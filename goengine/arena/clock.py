@@ -27,7 +27,9 @@ class MatchTime:
     @classmethod
     def parse(cls, text: str) -> "MatchTime":
         if found := _FORMAT.fullmatch(text):
-            main, extra, count = float(found[1]), float(found[2] or 0), int(found[4] or 0)
+            main = float(found[1])
+            extra = float(found[2] or 0)
+            count = int(found[4] or 0)
             if extra and count:
                 return cls(main, extra, stones=count) if found[3] == "/" else cls(main, extra, periods=count)
             if main and not found[3] and (extra or not found[2]):
@@ -57,7 +59,8 @@ class RefereeClock:
 
     def __init__(self, control: MatchTime) -> None:
         self._control = control
-        self.seconds, self.count = float(control.main), 0
+        self.seconds = float(control.main)
+        self.count = 0
         if not control.main:
             self._start_overtime()
 
@@ -92,4 +95,5 @@ class RefereeClock:
             self.count -= 1
 
     def _start_overtime(self) -> None:
-        self.seconds, self.count = float(self._control.period), self._control.stones or self._control.periods
+        self.seconds = float(self._control.period)
+        self.count = self._control.stones or self._control.periods

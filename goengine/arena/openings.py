@@ -14,7 +14,9 @@ from goengine.errors import GoError
 from goengine.records.corpus import read_corpus, stated_sizes
 from goengine.records.reading import Record, parse_each
 
-RANDOM_MOVES, RECORD_MOVES = 2, 8  # the default lengths
+# The default lengths
+RANDOM_MOVES = 2
+RECORD_MOVES = 8
 
 _MAX_REPEATS = 1000  # After so many random openings in a row that were not new, there are taken to be no more.
 
@@ -27,7 +29,8 @@ class Openings:
     def __init__(
         self, settings: MatchSettings, source: Path | None = None, moves: int | None = None, seed: int = 0
     ) -> None:
-        self._settings, self._seed = settings, seed
+        self._settings = settings
+        self._seed = seed
         self._moves = (RECORD_MOVES if source else RANDOM_MOVES) if moves is None else moves
         self._texts = read_corpus(source) if source else None
         if next(iter(self), None) is None:

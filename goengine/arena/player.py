@@ -15,7 +15,9 @@ class GtpPlayer:
 
     def __init__(self, label: str, command: str, settings: MatchSettings, files: EngineFiles) -> None:
         self.label = self.name = label
-        self._command, self._settings, self._files = command, settings, files
+        self._command = command
+        self._settings = settings
+        self._files = files
         self._client: GtpClient | None = None
         self._known: set[str] = set()
 

@@ -21,7 +21,8 @@ def rate(points: Array) -> list[Rating]:
     """`points[a, b]` is what player a scored against player b, a draw counting a half."""
     count = len(points)
     points = points + (1 - np.eye(count)) * _PRIOR_DRAWS / max(count - 1, 2) / 2
-    games, strength = points + points.T, np.zeros(count)
+    games = points + points.T
+    strength = np.zeros(count)
     for _ in range(200):  # Newton's method
         expected = 1 / (1 + np.exp(strength[None] - strength[:, None]))
         spread = games * expected * expected.T

@@ -59,7 +59,8 @@ class GameRunner:
         result, ending, detail = contest.play(pairing.opening)
 
         a, b = (contest.thinking[colour] for colour in colours)
-        moves, seconds = (len(a), len(b)), (round(sum(a), 6), round(sum(b), 6))
+        moves = (len(a), len(b))
+        seconds = (round(sum(a), 6), round(sum(b), 6))
         outcome = Outcome(pairing.number, result, ending, detail, len(contest.game.moves), moves, seconds)
         names = {colour: f"{player.name} ({player.label})".strip() for colour, player in players.items()}
         sgf = game_to_sgf(
@@ -104,9 +105,12 @@ class _Contest:
     """One game."""
 
     def __init__(self, settings: MatchSettings, players: dict[Colour, GtpPlayer], referee: GtpPlayer | None) -> None:
-        self._players, self._referee, self._timeout = players, referee, settings.move_timeout
+        self._players = players
+        self._referee = referee
+        self._timeout = settings.move_timeout
         self._clocks = {colour: RefereeClock(settings.time) for colour in Colour} if settings.time else {}
-        self.game, self._time_left = settings.new_game(), settings.time_left
+        self.game = settings.new_game()
+        self._time_left = settings.time_left
         self.thinking: dict[Colour, list[float]] = {colour: [] for colour in Colour}  # seconds for each move
 
     def play(self, opening: tuple[str, ...]) -> tuple[str, str, str]:
@@ -125,7 +129,8 @@ class _Contest:
         return result, "two passes" if game.passes >= 2 else "move cap", scorer
 
     def _take_turn(self, colour: Colour) -> None:
-        label, reply = self._players[colour].label, self._generate(colour)
+        label = self._players[colour].label
+        reply = self._generate(colour)
         if reply.lower() == "resign":
             raise _Loss(colour, "resignation")
         try:
@@ -142,7 +147,8 @@ class _Contest:
             raise
 
     def _generate(self, colour: Colour) -> str:
-        player, clock = self._players[colour], self._clocks.get(colour)
+        player = self._players[colour]
+        clock = self._clocks.get(colour)
         with _blaming(colour):
             if clock and self._time_left and player.knows("time_left"):
                 player.ask(f"time_left {colour.letter} {clock.report}", self._timeout)

@@ -12,9 +12,11 @@ from goengine.errors import GoError
 from goengine.search.settings import Settings
 
 _RANGES = {setting.name: setting.metadata["range"] for setting in fields(Settings)}
-_STEP_SHARE, _LEAST_STEP = 0.4, 0.1  # A step is by default this share of the value.
+_STEP_SHARE = 0.4  # A step is by default this share of the value.
+_LEAST_STEP = 0.1
 # A game won moves a parameter by this share of its step, at first and at last.
-_FIRST_GAIN, _LAST_GAIN = 0.04, 0.01
+_FIRST_GAIN = 0.04
+_LAST_GAIN = 0.01
 
 Values = dict[str, float]
 

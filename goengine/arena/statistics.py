@@ -35,7 +35,8 @@ def score_interval(points: float, games: int) -> tuple[float, float]:
     """Return Wilson's 95% interval, which holds up in short and one-sided matches. Draws make it cautious."""
     if not games:
         return 0.0, 1.0
-    centre, weight = points + Z95**2 / 2, games + Z95**2
+    centre = points + Z95**2 / 2
+    weight = games + Z95**2
     reach = Z95 * math.sqrt(points * (games - points) / games + Z95**2 / 4)
     return (centre - reach) / weight if points else 0.0, (centre + reach) / weight if points < games else 1.0
 

@@ -17,7 +17,8 @@ class Tournament:
 
     def __init__(self, names: Sequence[str]) -> None:
         self.outcomes: dict[int, Outcome] = {}  # by number
-        self._names, self._pairs = names, list(combinations(range(len(names)), 2))
+        self._names = names
+        self._pairs = list(combinations(range(len(names)), 2))
 
     def _pair_of(self, outcome: Outcome) -> tuple[int, int]:
         return self._pairs[(outcome.number - 1) // 2 % len(self._pairs)]
@@ -31,7 +32,8 @@ class Tournament:
 
     def to_json(self) -> dict[str, Any]:
         count = len(self._names)
-        points, forfeits = np.zeros((count, count)), [0] * count
+        points = np.zeros((count, count))
+        forfeits = [0] * count
         for outcome in self.outcomes.values():
             a, b = self._pair_of(outcome)
             points[a, b], points[b, a] = points[a, b] + outcome.points, points[b, a] + 1 - outcome.points

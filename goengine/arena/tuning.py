@@ -43,7 +43,9 @@ def _play_pair(runner: GameRunner, pairing: Pairing) -> list[Outcome]:
 
 class Tuning:
     def __init__(self, openings: Openings, parameters: Sequence[Parameter], seed: int) -> None:
-        self._openings, self._parameters, self._seed = openings, parameters, seed
+        self._openings = openings
+        self._parameters = parameters
+        self._seed = seed
         self.state = State({each.name: each.start for each in parameters})
 
     def run(
@@ -67,10 +69,12 @@ class Tuning:
             zero = time.monotonic() - state.seconds
             play = partial(_play_pair, share(runner))
             for pair in executor.run(partial(play, pairing) for pairing in self._pairings(games, zero + seconds)):
-                state.seconds, lead = time.monotonic() - zero, sum(2 * outcome.points - 1 for outcome in pair)
+                state.seconds = time.monotonic() - zero
+                lead = sum(2 * outcome.points - 1 for outcome in pair)
                 step = lead * gain(max(state.games / games, state.seconds / seconds))
                 signs = directions(self._parameters, self._seed, pair[0].number)
-                state.values, state.games = nudged(self._parameters, state.values, signs, step), state.games + 2
+                state.values = nudged(self._parameters, state.values, signs, step)
+                state.games = state.games + 2
                 state.forfeits += sum(outcome.ending in FORFEITS for outcome in pair)
                 if folder:
                     self._save(folder, settings)

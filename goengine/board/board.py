@@ -40,8 +40,10 @@ BOARD = np.dtype(
 ZOBRIST = np.random.default_rng(19).integers(-(2**63), 2**63, (3, POINTS), np.int64)
 
 # A 25x25 board has 1,200 pairs of neighbours, so the count fits 11 bits, the sum 20 and the squares 30.
-_SUM_SHIFT, _SQUARES_SHIFT = 11, 31
-_COUNT_MASK, _SUM_MASK = (1 << _SUM_SHIFT) - 1, (1 << _SQUARES_SHIFT - _SUM_SHIFT) - 1
+_SUM_SHIFT = 11
+_SQUARES_SHIFT = 31
+_COUNT_MASK = (1 << _SUM_SHIFT) - 1
+_SUM_MASK = (1 << _SQUARES_SHIFT - _SUM_SHIFT) - 1
 CONTACT = np.array([1 + (point << _SUM_SHIFT) + (point**2 << _SQUARES_SHIFT) for point in range(POINTS)], np.int64)
 
 
@@ -72,7 +74,8 @@ def neighbours(point: int) -> tuple[int, int, int, int]:
 
 @inline
 def diagonals(point: int) -> tuple[int, int, int, int]:
-    below, above = point - STRIDE, point + STRIDE
+    below = point - STRIDE
+    above = point + STRIDE
     return unsigned(below - 1), unsigned(below + 1), unsigned(above - 1), unsigned(above + 1)
 
 
@@ -141,7 +144,8 @@ def is_eye(board: Board, point: int, colour: int) -> bool:
 
 @inline
 def _merge(board: Board, chain: int, other: int) -> None:
-    keep, drop = unsigned(chain), unsigned(other)
+    keep = unsigned(chain)
+    drop = unsigned(other)
     if board.chain_size[keep] < board.chain_size[drop]:
         keep, drop = drop, keep
     stone = drop
@@ -163,7 +167,8 @@ def _add_empty(board: Board, point: int) -> None:
 @kernel
 def _capture(board: Board, chain: int) -> None:
     stone = unsigned(chain)
-    colour, size = board.colour[stone], board.chain_size[stone]
+    colour = board.colour[stone]
+    size = board.chain_size[stone]
     board.stones[colour] -= size
     board.lost[colour] += size
     for _ in range(size):
@@ -182,8 +187,12 @@ def _place(board: Board, point: int, colour: int) -> None:
     at = unsigned(point)
     board.empty_count -= 1
     moved = board.empty[unsigned(board.empty_count)]
-    board.empty[board.slot[at]], board.slot[moved] = moved, board.slot[at]
-    board.colour[at], board.chain[at], board.next[at], board.chain_size[at] = colour, at, at, 1
+    board.empty[board.slot[at]] = moved
+    board.slot[moved] = board.slot[at]
+    board.colour[at] = colour
+    board.chain[at] = at
+    board.next[at] = at
+    board.chain_size[at] = 1
     board.hash ^= ZOBRIST[unsigned(colour), at]
     board.stones[unsigned(colour)] += 1
     tally = 0
@@ -212,7 +221,8 @@ def play(board: Board, point: int, colour: int) -> None:
     if board.tally[chain] == 0:
         _capture(board, chain)
     elif board.empty_count == before + 1 and board.chain_size[chain] == 1 and board.tally[chain] & _COUNT_MASK == 1:
-        board.ko, board.ko_colour = board.empty[before], opponent(colour)
+        board.ko = board.empty[before]
+        board.ko_colour = opponent(colour)
 
 
 @kernel

@@ -31,11 +31,9 @@ from goengine.jit.memory import clone_record, new_record
 _REASONS = {OCCUPIED: "the point is occupied", SUICIDE: "suicide", KO: "ko", SUPERKO: "it repeats a position"}
 _CHECKPOINT_STEPS = 16  # A position is kept this often, so that `undo` replays fewer moves than this.
 # A game must be able to go on while the search is being compiled.
-_advance, _legality_of, _set_stones = (
-    without_waiting(advance),
-    without_waiting(legality_of),
-    without_waiting(set_stones),
-)
+_advance = without_waiting(advance)
+_legality_of = without_waiting(legality_of)
+_set_stones = without_waiting(set_stones)
 
 
 class Move(NamedTuple):
@@ -160,7 +158,8 @@ class Game:
 
     def stones(self, colour: Colour | str) -> list[str]:
         """Return the vertices of a player's stones, top row first."""
-        colours, wanted = self._position.board.colour.tolist(), Colour.parse(colour)
+        colours = self._position.board.colour.tolist()
+        wanted = Colour.parse(colour)
         return [to_vertex(point) for point in reading_order(self.width, self.height) if colours[point] == wanted]
 
     def chains(self) -> list[list[str]]:
@@ -182,7 +181,8 @@ class Game:
 
     def play(self, colour: Colour | str, vertex: str) -> None:
         """Play a move or "pass". Either colour may move at any time. Raise IllegalMove if the rules forbid it."""
-        colour, point = Colour.parse(colour), self.point(vertex)
+        colour = Colour.parse(colour)
+        point = self.point(vertex)
         if (reason := self._legality_of(colour, point)) != LEGAL:
             raise IllegalMove(f"{colour.name.title()} {to_vertex(point)} is illegal: {_REASONS[reason]}")
         self._apply(Move(colour, to_vertex(point)))
@@ -232,14 +232,19 @@ class Game:
 
     def position(self, to_move: Colour | None = None) -> Position:
         """Return a copy of the current position, for kernels."""
-        position, rules = clone_record(self._position), self.rules
+        position = clone_record(self._position)
+        rules = self.rules
         position.komi = self.komi + rules.bonus(self.handicap)
         if rules.button and (taker := self.first_to_pass):
             position.komi -= taker.sign * BUTTON_POINTS
-        position.ko_rule, position.scoring, position.tax = rules.ko, rules.scoring, rules.tax
-        position.suicide, position.dead_stones_may_stay = rules.suicide, rules.dead_stones_may_stay
+        position.ko_rule = rules.ko
+        position.scoring = rules.scoring
+        position.tax = rules.tax
+        position.suicide = rules.suicide
+        position.dead_stones_may_stay = rules.dead_stones_may_stay
         if to_move is not None and to_move != position.to_move:
-            position.to_move, position.passes = to_move, 0
+            position.to_move = to_move
+            position.passes = 0
         return position
 
     def __getstate__(self) -> dict[str, Any]:
@@ -292,4 +297,6 @@ class Game:
             colours[[self.point(vertex) for vertex in vertices]] = colour
         _set_stones(position.board, colours)
         position.was_used[:] = colours != EMPTY
-        position.to_move, position.turn, position.passes = step.to_move, 0, 0
+        position.to_move = step.to_move
+        position.turn = 0
+        position.passes = 0

@@ -35,7 +35,10 @@ def fixed_handicap(count: int, width: int, height: int) -> list[str]:
     if not 2 <= count <= max_fixed_handicap(width, height):
         raise GoError(f"a {width}x{height} board has no fixed handicap of {count} stones")
     left, bottom = (3 if size >= 13 else 2 for size in (width, height))
-    right, top, middle, centre = width - 1 - left, height - 1 - bottom, width // 2, height // 2
+    right = width - 1 - left
+    top = height - 1 - bottom
+    middle = width // 2
+    centre = height // 2
     corners = [(left, bottom), (right, top), (left, top), (right, bottom)]
     sides = [(left, centre), (right, centre), (middle, bottom), (middle, top)]
     places = corners[:count] if count <= 4 else (corners + sides)[: count // 2 * 2] + [(middle, centre)] * (count % 2)

@@ -10,7 +10,8 @@ from numbers import Number
 
 from goengine.errors import GoError
 
-MIN_SIZE, MAX_SIZE = 2, 25
+MIN_SIZE = 2
+MAX_SIZE = 25
 MAX_AREA = MAX_SIZE * MAX_SIZE
 STRIDE = MAX_SIZE + 1  # One column of edge serves as the right of one row and the left of the next.
 POINTS = (MAX_SIZE + 2) * STRIDE + 2

@@ -42,11 +42,14 @@ LEGAL, OCCUPIED, SUICIDE, KO, SUPERKO = range(5)
 @kernel
 def advance(position: Position, point: int, colour: int) -> None:
     """Play a move, which is not checked, and remember it."""
-    board, recent, slot = position.board, position.turn % RECENT, position.turn % SUPERKO_MEMORY
+    board = position.board
+    recent = position.turn % RECENT
+    slot = position.turn % SUPERKO_MEMORY
     position.past_move[recent] = point
     position.past_ko[recent] = board.ko if board.ko_colour == colour else PASS
     copy(position.past_colour[recent], board.colour)
-    position.past_hash[slot], position.past_mover[slot] = board.hash, colour
+    position.past_hash[slot] = board.hash
+    position.past_mover[slot] = colour
     position.was_used[point] = True
     position.turn += 1
     position.passes = position.passes + 1 if point == PASS else 0

@@ -33,8 +33,10 @@ def format_result(lead: float) -> str:
 
 def count(game: Game, dead: Collection[str] = ()) -> Count:
     """Take the `dead` stones off, and count by the game's rules."""
-    position, rules = game.position(), game.rules
-    board, points = position.board, reading_order(game.width, game.height)
+    position = game.position()
+    rules = game.rules
+    board = position.board
+    points = reading_order(game.width, game.height)
     colours = board.colour.copy()
     dead_points = [point for point in {game.point(vertex) for vertex in dead} if colours[point] in (BLACK, WHITE)]
     lost = {colour: board.lost[colour] + (colours[dead_points] == colour).sum() for colour in (BLACK, WHITE)}

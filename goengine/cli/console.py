@@ -21,7 +21,8 @@ def new_console(stream: TextIO) -> Console:
 def progress_bar(stage: str) -> Iterator[Callable[[str, float], None]]:
     """Show a bar on standard error, if that is a terminal. Yield what to call with the stage and the share done."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    console, hidden = new_console(sys.stderr), not sys.stderr.isatty()
+    console = new_console(sys.stderr)
+    hidden = not sys.stderr.isatty()
     with Progress(*columns, console=console, transient=True, disable=hidden, refresh_per_second=4) as bar:
         task = bar.add_task(stage, total=None)
         yield lambda stage, done: bar.update(task, description=stage, total=1, completed=done)

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from goengine.arena.standings import Standings
     from goengine.arena.tournament import Tournament
 
-DEFAULT_GAMES, MAX_GAMES = 20, 999_999
+DEFAULT_GAMES = 20
+MAX_GAMES = 999_999
 DEFAULT_VISITS = 200
 
 _Command = Callable[..., Any]

@@ -76,7 +76,9 @@ class Number(click.ParamType):  # type: ignore[type-arg]
     name = "number"
 
     def __init__(self, kind: type[int] | type[float], least: float, most: float) -> None:
-        self._kind, self._least, self._most = kind, least, most
+        self._kind = kind
+        self._least = least
+        self._most = most
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         with suppress(ValueError):
@@ -184,7 +186,8 @@ def _load_config(ctx: click.Context, _: click.Parameter, name: str | None) -> di
     """Make a file's values the defaults of the other options, and return its search parameters."""
     if name is None:
         return {}
-    path, table = Path(os.path.expanduser(name)), _SEARCH | _PLAY
+    path = Path(os.path.expanduser(name))
+    table = _SEARCH | _PLAY
     values = read_config(path, [*table, "set"])
     settings = values.pop("set", {})
     if not isinstance(settings, dict) or not all(type(value) in (int, float, str) for value in settings.values()):

@@ -23,7 +23,9 @@ def take_standard_streams() -> tuple[int, int]:
     Then no library can print into a response. Nor can one touch the input as it loads, which on Windows blocks for as
     long as another thread is reading.
     """
-    commands, responses, nothing = os.dup(0), os.dup(1), os.open(os.devnull, os.O_RDWR)
+    commands = os.dup(0)
+    responses = os.dup(1)
+    nothing = os.open(os.devnull, os.O_RDWR)
     if sys.platform == "win32":
         import msvcrt
 
@@ -57,7 +59,8 @@ def _has_lost_reader(descriptor: int) -> bool:
 
         # FILE_PIPE_LOCAL_INFORMATION, class 24, has the pipe's state in its ninth word, and 4 is "closing".
         handle = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
-        status, words = (ctypes.c_void_p * 2)(), (ctypes.c_ulong * 10)()
+        status = (ctypes.c_void_p * 2)()
+        words = (ctypes.c_ulong * 10)()
         failed = ctypes.windll.ntdll.NtQueryInformationFile(handle, status, words, ctypes.sizeof(words), 24)
         return not failed and words[8] == 4
     poll = select.poll()

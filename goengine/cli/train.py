@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from goengine.training.run import Progress
     from goengine.training.trainer import Trainer
 
-_MINUTES, _SIZE = Number(float, 1e-6, 10**6), click.IntRange(MIN_SIZE, MAX_SIZE)
+_MINUTES = Number(float, 1e-6, 10**6)
+_SIZE = click.IntRange(MIN_SIZE, MAX_SIZE)
 _GAMES = "An .sgf, .sgfs or .sgfs.xz file, or a folder of them. Repeatable."
 
 # Every option of every method, by its name in the recipes, which say who takes it and with what default.
@@ -146,7 +147,8 @@ def _follow(method: Callable[[Any], "Trainer"], recipe: recipes.Recipe) -> None:
         bar = stack.enter_context(
             Bar(console=console, transient=True, refresh_per_second=1, disable=not console.is_terminal)
         )
-        task, shown = bar.add_task("Training", total=recipe.minutes * 60), len(trainer.progress.metrics)
+        task = bar.add_task("Training", total=recipe.minutes * 60)
+        shown = len(trainer.progress.metrics)
 
         def show(progress: "Progress") -> None:
             nonlocal shown

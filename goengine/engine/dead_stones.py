@@ -12,9 +12,13 @@ from goengine.board.scoring import around, connected
 from goengine.features.inspect import planes_of
 
 # A group's vitality runs from -1, if it is always captured, to 1. It is dead below one of these.
-_WITH_EYES, _WITHOUT_EYES, _IN_THE_OPEN = -0.5, -0.2, 0.6
-_LARGE_EYE, _LARGEST_DAME = 5, 4  # in points
-_SURE, _FINISHED_SHARE = 0.5, 0.6  # A game counts as finished when this share of the board is this surely owned.
+_WITH_EYES = -0.5
+_WITHOUT_EYES = -0.2
+_IN_THE_OPEN = 0.6
+_LARGE_EYE = 5  # in points
+_LARGEST_DAME = 4  # in points
+_SURE = 0.5
+_FINISHED_SHARE = 0.6  # A game counts as finished when this share of the board is this surely owned.
 _CORNERS = (-STRIDE - 1, -STRIDE + 1, STRIDE - 1, STRIDE + 1)
 
 

@@ -28,7 +28,8 @@ def _is_settled(game: Game, judgement: Judgement, analysis: Analysis) -> bool:
 
 def choose_vertex(game: Game, analysis: Analysis, deadline: float = math.inf) -> str:
     """Return the search's move, except that we agree to end a finished game and do not offer to end an open one."""
-    best, sign = analysis.best, analysis.colour.sign
+    best = analysis.best
+    sign = analysis.colour.sign
     opponent_passed = game.passes > 0 and game.to_move == analysis.colour
     if not opponent_passed and best.vertex != "pass":
         return best.vertex
@@ -38,7 +39,8 @@ def choose_vertex(game: Game, analysis: Analysis, deadline: float = math.inf) ->
     if judgement is None:
         return best.vertex
     if _is_settled(game, judgement, analysis):
-        lead, expected = sign * judgement.counted.lead, best.score_lead
+        lead = sign * judgement.counted.lead
+        expected = best.score_lead
         if (lead > 0 and best.winrate > _SURE_WIN) or (lead >= expected - 0.5 and (lead > 0 or expected <= lead)):
             return "pass"
         if lead > 0 or expected <= 0:

@@ -28,7 +28,8 @@ def fallback_move(game: Game, colour: Colour, barred: Collection[str] = ()) -> s
         liberties |= dict.fromkeys(chain, free)
 
     def appeal(vertex: str) -> float | None:
-        point, (x, y) = game.point(vertex), coordinates(vertex)
+        point = game.point(vertex)
+        (x, y) = coordinates(vertex)
         around = [point + side for side in _SIDES if colours[point + side] != EDGE]
         if colours[point] != EMPTY or vertex in barred:
             return None

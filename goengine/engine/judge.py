@@ -64,7 +64,8 @@ def _play_out(game: Game, defender: Colour) -> Array:
 
 
 def judge(game: Game) -> Judgement:
-    colours, (black, white) = game.position().board.colour, (_play_out(game, defender) for defender in Colour)
+    colours = game.position().board.colour
+    (black, white) = (_play_out(game, defender) for defender in Colour)
     owners = np.where(colours == BLACK, black, np.where(colours == WHITE, white, (black + white) / 2))
     ownership = dict(zip(game.vertices(), owners[reading_order(game.width, game.height)].tolist(), strict=True))
     return Judgement(count(game, dead_stones(game, ownership)), ownership)

@@ -5,8 +5,10 @@ import random
 from goengine.board.game import Game
 from goengine.search.analysis import Analysis, Candidate
 
-_OPENING_STONES, _OPENING_COVER = 12, 0.1  # The opening is over once the board has either.
-_LEAST_SHARE, _LEAST_VISITS = 0.01, 4  # of the best move's visits, and in all; with fewer, a value is not trusted
+_OPENING_STONES = 12  # The opening is over once the board has this many stones,
+_OPENING_COVER = 0.1  # or this share of it is covered.
+_LEAST_SHARE = 0.01  # A value is trusted only with this share of the best move's visits,
+_LEAST_VISITS = 4  # and this many.
 _POINTS_PER_WINRATE = 25  # A game that is won or lost hides a bad move's cost in win rate, so the lead is watched too.
 
 

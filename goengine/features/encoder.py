@@ -60,7 +60,8 @@ ENCODER = np.dtype(
 def new_encoder(planes: Sequence[str], scalars: Sequence[str]) -> Record:
     """Return an encoder for one thread."""
     encoder = new_record(ENCODER)
-    encoder.plane_count, encoder.scalar_count = len(planes), len(scalars)
+    encoder.plane_count = len(planes)
+    encoder.scalar_count = len(scalars)
     for index, name in enumerate(planes):
         encoder.plane_feature[index], encoder.plane_mask[index] = feature, mask = PLANES[name]
         encoder.wanted[feature] |= mask
@@ -88,7 +89,8 @@ def _side(colour: int, own: int) -> int:
 
 @kernel
 def _stones(position: Position, legality: Array, features: Array) -> None:
-    board, own = position.board, position.to_move
+    board = position.board
+    own = position.to_move
     liberties = local_array(POINTS, np.int16)
     count_liberties(board, liberties)
     for point in range(1, end_point(board)):
@@ -114,7 +116,8 @@ def _history(position: Position, features: Array) -> None:
 @kernel
 def _moves(board: Board, colour: int, first: int, encoder: Record) -> None:
     """Fill the three features from `first`: capture size, self-atari size and liberties after the move."""
-    features, limit = encoder.features, 2
+    features = encoder.features
+    limit = 2
     while limit < 8 and encoder.wanted[first + 2] >> limit - 1 != 0:
         limit += 1
     for index in range(board.empty_count):
@@ -129,10 +132,14 @@ def _moves(board: Board, colour: int, first: int, encoder: Record) -> None:
 @kernel
 def _ladders(position: Position, age: int, encoder: Record) -> int:
     """Read the ladders on the board of `age` moves ago, and return the slot of `ladder_marks` that holds them."""
-    board, turn, to_move = position.board, position.turn - age, position.to_move
-    stones, ko = board.hash, board.ko if board.ko_colour == to_move else PASS
+    board = position.board
+    turn = position.turn - age
+    to_move = position.to_move
+    stones = board.hash
+    ko = board.ko if board.ko_colour == to_move else PASS
     if age:
-        stones, ko = position.past_hash[turn % SUPERKO_MEMORY], position.past_ko[turn % RECENT]
+        stones = position.past_hash[turn % SUPERKO_MEMORY]
+        ko = position.past_ko[turn % RECENT]
         to_move = np.int64(position.past_mover[turn % SUPERKO_MEMORY])
     key = mix(mix(stones, ko * 4 + to_move), board.width * STRIDE + board.height)
     slot = key % _LADDER_SLOTS
@@ -141,7 +148,8 @@ def _ladders(position: Position, age: int, encoder: Record) -> int:
         copy(past, board)
         if age:
             set_stones(past, position.past_colour[turn % RECENT])
-        past.ko, past.ko_colour = ko, to_move
+        past.ko = ko
+        past.ko_colour = to_move
         mark_ladders(past, to_move, encoder.ladder_marks[slot], encoder.reader)
         encoder.ladder_keys[slot] = key
     return slot
@@ -149,8 +157,12 @@ def _ladders(position: Position, age: int, encoder: Record) -> int:
 
 @kernel
 def _life(position: Position, encoder: Record) -> None:
-    board, own, features = position.board, position.to_move, encoder.features
-    safe, area, ruled = local_array(POINTS, np.uint8), local_array(POINTS, np.uint8), local_array(POINTS, np.uint8)
+    board = position.board
+    own = position.to_move
+    features = encoder.features
+    safe = local_array(POINTS, np.uint8)
+    area = local_array(POINTS, np.uint8)
+    ruled = local_array(POINTS, np.uint8)
     for colour in range(BLACK, WHITE + 1):
         find_regions(board, colour, encoder.regions)
         mark_nakade(board, colour, encoder.regions, features[names.NAKADE], _side(colour, own))
@@ -175,7 +187,8 @@ def fill_grid(width: int, height: int, symmetry: int, grid: Array) -> None:
     """
     for y in range(height):
         for x in range(width):
-            down, across = height - 1 - y if symmetry & 1 else y, width - 1 - x if symmetry & 2 else x
+            down = height - 1 - y if symmetry & 1 else y
+            across = width - 1 - x if symmetry & 2 else x
             index = across * height + down if symmetry & 4 and width == height else down * width + across
             grid[index] = (height - y) * STRIDE + x + 1
 
@@ -186,7 +199,9 @@ def encode(position: Position, legality: Array, grid: Array, encoder: Record, pl
 
     `legality` comes from `fill_legality`.
     """
-    board, wanted, features = position.board, encoder.wanted, encoder.features
+    board = position.board
+    wanted = encoder.wanted
+    features = encoder.features
     end = end_point(board)
     for feature in range(FEATURE_COUNT):
         for point in range(POINTS):
@@ -209,7 +224,8 @@ def encode(position: Position, legality: Array, grid: Array, encoder: Record, pl
 
     bits = local_array(POINTS, np.int64)
     for plane in range(encoder.plane_count):
-        feature, mask = features[encoder.plane_feature[plane]], encoder.plane_mask[plane]
+        feature = features[encoder.plane_feature[plane]]
+        mask = encoder.plane_mask[plane]
         for point in range(end):
             bits[point] |= np.int64(feature[point] & mask != 0) << plane
     for index in range(board.width * board.height):

@@ -16,8 +16,10 @@ from goengine.jit.memory import new_record
 
 def planes_of(game: Game, names: Sequence[str], to_move: Colour | None = None) -> dict[str, list[str]]:
     """Return the vertices at which each named plane is 1."""
-    position, grid = game.position(to_move), np.array(reading_order(game.width, game.height))
-    legality, bits = np.zeros(POINTS, np.uint8), np.zeros(len(grid), np.int64)
+    position = game.position(to_move)
+    grid = np.array(reading_order(game.width, game.height))
+    legality = np.zeros(POINTS, np.uint8)
+    bits = np.zeros(len(grid), np.int64)
     fill_legality(position, legality)
     encode(position, legality, grid, new_encoder(names, ()), bits, np.zeros(1, np.float32))
     return {name: [to_vertex(point) for point in grid[bits >> index & 1 == 1]] for index, name in enumerate(names)}
@@ -27,7 +29,8 @@ def liberties_of(game: Game, vertex: str) -> list[str]:
     """Return the liberties of the chain at a vertex."""
     if game.stone_at(vertex) is None:
         raise GoError(f"there is no stone at {vertex.upper()}")
-    board, found = game.position().board, np.zeros(MAX_AREA, np.int64)
+    board = game.position().board
+    found = np.zeros(MAX_AREA, np.int64)
     count = find_liberties(board, int(board.chain[game.point(vertex)]), found, MAX_AREA)
     return [to_vertex(point) for point in sorted(found[:count])]
 
@@ -45,9 +48,11 @@ def read_ladder(game: Game, vertex: str) -> tuple[bool, list[Move]]:
 
     The defender moves first if the chain has one liberty, and otherwise the attacker.
     """
-    liberties, defender = len(liberties_of(game, vertex)), game.stone_at(vertex)
+    liberties = len(liberties_of(game, vertex))
+    defender = game.stone_at(vertex)
     assert defender is not None
-    mover, reader = defender if liberties == 1 else defender.opponent, new_record(READER)
+    mover = defender if liberties == 1 else defender.opponent
+    reader = new_record(READER)
     captured = is_captured(game.position().board, game.point(vertex), int(mover), PASS, reader)
     line = reader.line[: reader.length]
     return captured, [Move(mover.opponent if turn % 2 else mover, to_vertex(point)) for turn, point in enumerate(line)]

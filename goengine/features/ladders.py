@@ -38,14 +38,18 @@ READER = np.dtype(
 )
 
 # The bits that `mark_ladders` sets.
-LADDERED, CAPTURE_MOVE, ESCAPE_MOVE = 1, 2, 4
+LADDERED = 1
+CAPTURE_MOVE = 2
+ESCAPE_MOVE = 4
 
 
 @kernel
 def _defences(board: Board, chain: int, options: Array) -> int:
     """List the ways out of atari: extending, and then each capture. The last is tried first."""
     options[0] = last_liberty(board, chain)
-    count, stone, attacker = 1, unsigned(chain), opponent(board.colour[chain])
+    count = 1
+    stone = unsigned(chain)
+    attacker = opponent(board.colour[chain])
     for _ in range(board.chain_size[chain]):
         for near in neighbours(stone):
             if board.colour[near] == attacker and in_atari(board, board.chain[near]) and count < _MAX_OPTIONS:
@@ -57,12 +61,15 @@ def _defences(board: Board, chain: int, options: Array) -> int:
 @inline
 def _attacks(board: Board, options: Array) -> int:
     """Given a chain's two liberties, keep the ataris that do not plainly fail."""
-    first, second = options[0], options[1]
+    first = options[0]
+    second = options[1]
     if abs(first - second) == 1 or abs(first - second) == STRIDE:
         return 2
-    first_room, second_room = empty_neighbours(board, first), empty_neighbours(board, second)
+    first_room = empty_neighbours(board, first)
+    second_room = empty_neighbours(board, second)
     if first_room > second_room:
-        options[0], options[1] = second, first
+        options[0] = second
+        options[1] = first
     if max(first_room, second_room) < 3:
         return 2
     options[0] = options[1]  # The defender would get three liberties there.
@@ -76,14 +83,19 @@ def is_captured(start: Board, stone: int, mover: int, first_move: int, reader: R
     This is a depth-first search with an explicit stack. It takes a move back by replaying the line from the start,
     which is cheap because ladders seldom branch.
     """
-    board, line, defender = reader.board, reader.line, start.colour[stone]
+    board = reader.board
+    line = reader.line
+    defender = start.colour[stone]
     copy(board, start)
     if mover == defender:
         board.ko = PASS
-    depth, colour = 0, mover
+    depth = 0
+    colour = mover
     for _ in range(MAX_MOVES_READ):
         # List the moves here. There are none if the fight is decided against the player to move.
-        chain, options, count = board.chain[stone], reader.options[depth], 0
+        chain = board.chain[stone]
+        options = reader.options[depth]
+        count = 0
         captured = colour == defender
         if colour == defender:
             if in_atari(board, chain) and board.ko == PASS:
@@ -95,17 +107,20 @@ def is_captured(start: Board, stone: int, mover: int, first_move: int, reader: R
         elif find_liberties(board, chain, options, 3) == 2:
             count = 2 if depth == 0 and first_move != PASS else _attacks(board, options)
         if depth == 0 and first_move != PASS and count:
-            options[0], count = first_move, 1
+            options[0] = first_move
+            count = 1
         legal = 0
         for index in range(count):
             options[legal] = options[index]
             legal += is_playable(board, options[index], colour)
-        reader.untried[depth], reader.length = legal, depth
+        reader.untried[depth] = legal
+        reader.length = depth
 
         # If it is decided, go back to the loser's last untried move.
         if legal == 0:
             while depth >= 0 and (reader.untried[depth] == 0 or (colour == defender) != captured):
-                depth, colour = depth - 1, opponent(colour)
+                depth = depth - 1
+                colour = opponent(colour)
             if depth < 0:
                 return captured
             copy(board, start)
@@ -115,7 +130,8 @@ def is_captured(start: Board, stone: int, mover: int, first_move: int, reader: R
         reader.untried[depth] -= 1
         line[depth] = reader.options[depth, reader.untried[depth]]
         play(board, line[depth], colour)
-        depth, colour = depth + 1, opponent(colour)
+        depth = depth + 1
+        colour = opponent(colour)
         if depth == MAX_DEPTH:
             break
     return False
@@ -127,14 +143,16 @@ def mark_ladders(board: Board, to_move: int, marks: Array, reader: Record) -> No
 
     Mark the stones that are LADDERED, and for the player to move each CAPTURE_MOVE and ESCAPE_MOVE.
     """
-    liberties, options = local_array(POINTS, np.int16), local_array(_MAX_OPTIONS, np.int64)
+    liberties = local_array(POINTS, np.int16)
+    options = local_array(_MAX_OPTIONS, np.int64)
     count_liberties(board, liberties)
     for point in range(POINTS):
         marks[point] = 0
     for chain in range(end_point(board)):
         if liberties[chain] != 1 and liberties[chain] != 2:
             continue
-        defender, in_danger = board.colour[chain], liberties[chain] == 1
+        defender = board.colour[chain]
+        in_danger = liberties[chain] == 1
         mover = defender if in_danger else opponent(defender)
         count = _defences(board, chain, options) if in_danger else find_liberties(board, chain, options, 2)
         mover_wins = False

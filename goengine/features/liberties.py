@@ -21,7 +21,8 @@ def add_new(items: Array, count: int, item: int) -> int:
 @kernel
 def find_liberties(board: Board, chain: int, found: Array, limit: int) -> int:
     """Write a chain's liberties into `found`, stopping at `limit`, and return how many were written."""
-    count, stone = 0, unsigned(chain)
+    count = 0
+    stone = unsigned(chain)
     for _ in range(board.chain_size[chain]):
         for near in neighbours(stone):
             if board.colour[near] == EMPTY:
@@ -37,7 +38,10 @@ def count_liberties(board: Board, counts: Array) -> None:
     """Add each chain's liberties to `counts`, at the stone that stands for it."""
     for index in range(board.empty_count):
         below, left, right, above = neighbours(board.empty[index])
-        a, b, c, d = board.chain[below], board.chain[left], board.chain[right], board.chain[above]
+        a = board.chain[below]
+        b = board.chain[left]
+        c = board.chain[right]
+        d = board.chain[above]
         if a | b | c | d:
             counts[a] += 1
             counts[b] += b != a
@@ -57,7 +61,8 @@ def empty_neighbours(board: Board, point: int) -> int:
 @kernel
 def after_move(board: Board, point: int, colour: int, limit: int) -> tuple[int, int, int]:
     """Return the stones that a move captures, the size of its chain, and that chain's liberties up to `limit` <= 8."""
-    chains, found = local_array(4, np.int64), local_array(12, np.int64)
+    chains = local_array(4, np.int64)
+    found = local_array(12, np.int64)
     count = liberties = captured = 0
     size = 1
     for near in neighbours(point):

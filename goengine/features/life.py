@@ -29,7 +29,8 @@ def _list_vital(board: Board, colour: int, regions: Record, region: int, suicide
         point = regions.points[index]
         if board.colour[point] != EMPTY and not suicide:  # With suicide, enemy stones can turn into empty points.
             continue
-        before, count = count, 0
+        before = count
+        count = 0
         if before < 0:
             for near in neighbours(point):
                 if board.colour[near] == colour:
@@ -47,9 +48,12 @@ def mark_life(board: Board, colour: int, regions: Record, suicide: bool, safe: A
     """Write `colour` into `safe` on its pass-alive stones and territory, and into `enclosed` on its empty regions."""
     if board.stones[colour] == 0:
         return
-    vital_to, vital_count = local_array(_MAX_VITAL, np.uint16), local_array(MAX_AREA, np.uint8)
-    eyes, struck_out = local_array(POINTS, np.int16), local_array(POINTS, np.uint8)
-    spoiled, chains = local_array(MAX_AREA, np.uint8), local_array(4, np.int64)
+    vital_to = local_array(_MAX_VITAL, np.uint16)
+    vital_count = local_array(MAX_AREA, np.uint8)
+    eyes = local_array(POINTS, np.int16)
+    struck_out = local_array(POINTS, np.uint8)
+    spoiled = local_array(MAX_AREA, np.uint8)
+    chains = local_array(4, np.int64)
     for region in range(1, regions.count + 1):
         vital_count[region] = _list_vital(board, colour, regions, region, suicide, chains)
         for index in range(vital_count[region]):
@@ -75,8 +79,10 @@ def mark_life(board: Board, colour: int, regions: Record, suicide: bool, safe: A
         if board.colour[point] == colour and not struck_out[point]:
             safe[point] = colour
     for region in range(1, regions.count + 1):
-        first, end = regions.start[region], regions.start[region + 1]
-        interior, invaded = 0, False
+        first = regions.start[region]
+        end = regions.start[region + 1]
+        interior = 0
+        invaded = False
         for index in range(first, end):
             interior += not _touches(board.colour, regions.points[index], colour)
             invaded |= board.colour[regions.points[index]] == opponent(colour)
@@ -92,7 +98,8 @@ def mark_life(board: Board, colour: int, regions: Record, suicide: bool, safe: A
 @kernel
 def drop_seki(board: Board, area: Array) -> None:
     """Clear, but for their owner's stones, the areas that touch a neutral point or have a chain in atari."""
-    queue, seen = local_array(MAX_AREA, np.uint16), local_array(POINTS, np.uint8)
+    queue = local_array(MAX_AREA, np.uint16)
+    seen = local_array(POINTS, np.uint8)
     end = 0
     for point in range(end_point(board)):
         if area[point] == EMPTY:
@@ -101,12 +108,16 @@ def drop_seki(board: Board, area: Array) -> None:
         for near in neighbours(point):
             unsettled |= area[near] == EMPTY and board.colour[near] != EDGE
         if unsettled:
-            queue[end], seen[point], end = point, True, end + 1
+            queue[end] = point
+            seen[point] = True
+            end = end + 1
     at = 0
     while at < end:
         for near in neighbours(queue[at]):
             if area[near] == area[queue[at]] and not seen[near]:
-                queue[end], seen[near], end = near, True, end + 1
+                queue[end] = near
+                seen[near] = True
+                end = end + 1
         at += 1
     for index in range(end):
         if board.colour[queue[index]] != area[queue[index]]:

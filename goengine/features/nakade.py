@@ -22,14 +22,17 @@ def mark_nakade(board: Board, colour: int, regions: Record, marks: Array, bit: i
         size = regions.start[region + 1] - regions.start[region]
         if not 3 <= size <= 6:
             continue
-        vital, most, contacts = PASS, 0, 0
+        vital = PASS
+        most = 0
+        contacts = 0
         for index in range(regions.start[region], regions.start[region + 1]):
             inside = 0
             for near in neighbours(regions.points[index]):
                 inside += regions.label[near] == region
             contacts += inside
             if inside > most:
-                vital, most = regions.points[index], inside
+                vital = regions.points[index]
+                most = inside
         has_square = contacts // 2 == size
         # Either the vital point touches all the others, or all but the far corner of a square.
         if (most == size - 1 or (has_square and size > 4 and most == size - 2)) and board.colour[vital] == EMPTY:

@@ -16,9 +16,14 @@ from goengine.jit.kernel import Array, inline, kernel, unsigned
 _PLACES = [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1), (0, -2), (-2, 0), (2, 0), (0, 2)]
 STEPS = np.array([x + y * STRIDE for x, y in _PLACES])
 OPPOSITE = np.array([_PLACES.index((-x, -y)) for x, y in _PLACES])
-SIDES, SQUARE, DIAMOND = 4, 8, 12  # how many of the steps each has
+# How many of the steps each shape has
+SIDES = 4
+SQUARE = 8
+DIAMOND = 12
 
-ATARI_SHIFT, SQUARE_BITS, DIAMOND_BITS = 16, 20, 28
+ATARI_SHIFT = 16
+SQUARE_BITS = 20
+DIAMOND_BITS = 28
 COLOURS = (1 << ATARI_SHIFT) - 1
 _LOW_BITS = 0x5505555  # of each colour
 
@@ -76,13 +81,18 @@ def seen_by(colour: int, pattern: int) -> int:
 @inline
 def is_sensible(square: int) -> bool:
     """Return whether Black's move in the middle of a square is neither suicide nor the filling of an own eye."""
-    breathes, enclosed, enemies, on_edge = False, True, 0, False
+    breathes = False
+    enclosed = True
+    enemies = 0
+    on_edge = False
     for step in range(SIDES):
-        side, corner = square >> 2 * step & 3, square >> 2 * (SIDES + step) & 3
+        side = square >> 2 * step & 3
+        corner = square >> 2 * (SIDES + step) & 3
         weak = square >> ATARI_SHIFT + step & 1 == 1
         breathes |= (side == EMPTY) | ((side == BLACK) & (not weak)) | ((side == WHITE) & weak)
         enclosed &= (side == BLACK) | (side == EDGE)
-        enemies, on_edge = enemies + (corner == WHITE), on_edge | (corner == EDGE)
+        enemies = enemies + (corner == WHITE)
+        on_edge = on_edge | (corner == EDGE)
     return breathes and not (enclosed and enemies + on_edge < 2)
 
 

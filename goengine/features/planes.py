@@ -28,9 +28,14 @@ from goengine.features.ladders import CAPTURE_MOVE, ESCAPE_MOVE, LADDERED
     LIFE,
 ) = range(FEATURE_COUNT := 16)
 
-OWN, ENEMY, VACANT = 1, 2, 4  # of STONES; the first two of NAKADE and LIFE too
-AREA_SHIFT, RULED_AREA_SHIFT = 2, 4  # LIFE has three such pairs: pass-alive, area, and area as the rules count it
-LEGAL_MOVE, BANNED_BY_KO, SENSIBLE_MOVE = 1, 2, 4
+OWN = 1  # of STONES, NAKADE and LIFE
+ENEMY = 2
+VACANT = 4  # of STONES alone
+AREA_SHIFT = 2
+RULED_AREA_SHIFT = 4  # LIFE has three such pairs: pass-alive, area, and area as the rules count it
+LEGAL_MOVE = 1
+BANNED_BY_KO = 2
+SENSIBLE_MOVE = 4
 
 
 class Plane(NamedTuple):

@@ -26,12 +26,17 @@ def find_regions(board: Board, colour: int, regions: Record) -> None:
         if regions.label[seed] or board.colour[seed] == colour or board.colour[seed] == EDGE:
             continue
         count += 1
-        regions.start[count], regions.points[end], regions.label[seed] = end, seed, count
-        at, end = end, end + 1
+        regions.start[count] = end
+        regions.points[end] = seed
+        regions.label[seed] = count
+        at = end
+        end = end + 1
         while at < end:
             for near in neighbours(regions.points[at]):
                 if (regions.label[near] == 0) & (board.colour[near] != colour) & (board.colour[near] != EDGE):
-                    regions.label[near], regions.points[end] = count, near
+                    regions.label[near] = count
+                    regions.points[end] = near
                     end += 1
             at += 1
-    regions.count, regions.start[count + 1] = count, end
+    regions.count = count
+    regions.start[count + 1] = end

@@ -51,7 +51,8 @@ def visible_history(position: Position) -> int:
 @kernel
 def fill_scalars(position: Position, values: Array) -> None:
     """Write every scalar, in the order of SCALARS and from the view of the player to move."""
-    history, area = visible_history(position), position.board.width * position.board.height
+    history = visible_history(position)
+    area = position.board.width * position.board.height
     for age in range(5):
         values[_PASSES + age] = age < history and position.past_move[(position.turn - 1 - age) % RECENT] == PASS
     values[_PASS_ENDS] = values[_PASSES]

@@ -19,7 +19,8 @@ _SLEEP_MICROSECONDS = 50
 def _on_field(record: Any, name: Any, values: int, operation: Callable[..., Any], result: Any = None) -> Any:
     if not isinstance(name, types.StringLiteral):
         return None
-    kind, offset = record.typeof(name.literal_value), record.offset(name.literal_value)
+    kind = record.typeof(name.literal_value)
+    offset = record.offset(name.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = cgutils.get_record_member(builder, args[0], offset, context.get_data_type(kind))

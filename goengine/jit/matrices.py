@@ -117,7 +117,8 @@ def tile_transform(factors: dict[int, Sequence[Array]]) -> Any:
                 return line
 
             def unrolled(matrices: Sequence[Array]) -> None:
-                side, columns = matrices[-1].shape[1], []
+                side = matrices[-1].shape[1]
+                columns = []
                 for x in range(side):
                     top = emitter.step(origin, origin_column, x)
                     columns.append(

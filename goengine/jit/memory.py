@@ -45,7 +45,8 @@ def _type_local_array(_: Any) -> Any:
 
 @lower_builtin(local_array, types.IntegerLiteral, types.Any)
 def _lower_local_array(context: Any, builder: Any, signature: Any, _: Any) -> Any:
-    kind, length = signature.return_type, signature.args[0].literal_value
+    kind = signature.return_type
+    length = signature.args[0].literal_value
     element = context.get_data_type(kind.dtype)
     size = context.get_abi_sizeof(element)
     with builder.goto_entry_block():
@@ -65,12 +66,16 @@ def copy(_: Any, target: Any, source: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         if isinstance(target, types.Record):
-            to, origin, size = args[0], args[1], cgutils.intp_t(target.size)
+            to = args[0]
+            origin = args[1]
+            size = cgutils.intp_t(target.size)
         else:
             first, second = (
                 context.make_array(k)(context, builder, a) for k, a in zip(signature.args, args, strict=True)
             )
-            to, origin, size = first.data, second.data, builder.mul(first.nitems, first.itemsize)
+            to = first.data
+            origin = second.data
+            size = builder.mul(first.nitems, first.itemsize)
         cgutils.raw_memcpy(builder, to, origin, size, 1)
 
     same = target == source if isinstance(target, types.Record) else target.dtype == source.dtype

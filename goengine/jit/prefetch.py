@@ -7,7 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_READ, _DATA = 0, 1
+_READ = 0
+_DATA = 1
 
 
 def emit_prefetch(builder: Any, address: Any, level: int = 1) -> None:

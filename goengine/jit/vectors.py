@@ -45,7 +45,8 @@ class Emitter:
     """Writes vector instructions, for the intrinsics of this package."""
 
     def __init__(self, context: Any, builder: Any) -> None:
-        self.context, self.builder = context, builder
+        self.context = context
+        self.builder = builder
 
     def address(self, kind: Any, array: Any, offset: Any) -> Any:
         return self.builder.gep(self.context.make_array(kind)(self.context, self.builder, array).data, [offset])

@@ -62,7 +62,8 @@ def _from_arrays(archive: Mapping[str, Array]) -> Network:
         layers.append(operations()[kind](**values))
     mean, deviation, lead = map(float, description["score_scales"])
     planes, scalars = (tuple(map(str, description[key])) for key in ("planes", "scalars"))
-    name, notes = str(description["name"]), dict(description["notes"])
+    name = str(description["name"])
+    notes = dict(description["notes"])
     return Network(name, planes, scalars, tuple(layers), (mean, deviation, lead), notes)
 
 

@@ -94,14 +94,18 @@ class _Builder:
 
 def new_network(design: Design, seed: int = 0, name: str = "untrained") -> Network:
     """There is no normalisation: each branch starts small enough for the trunk's variance to stay near 1."""
-    build, width = _Builder(design, seed), design.channels
-    head, hidden = max(width * 2 // 3 // 16 * 16, 16), 2 * width
-    stem, rules = build.convolve("stem", "planes", 3, width, 2.0), build.convolve("rules", "scalars", 1, width, 0.5)
+    build = _Builder(design, seed)
+    width = design.channels
+    head = max(width * 2 // 3 // 16 * 16, 16)
+    hidden = 2 * width
+    stem = build.convolve("stem", "planes", 3, width, 2.0)
+    rules = build.convolve("rules", "scalars", 1, width, 0.5)
     trunk = build.activate("start", stem, rules, function=Function.IDENTITY)
     for index in range(design.blocks):
         block = f"block{index}"
         entry = build.activate(f"{block}.entry", trunk)
-        first, shift = build.convolve(f"{block}.first", entry, 3, width), None
+        first = build.convolve(f"{block}.first", entry, 3, width)
+        shift = None
         if index % 3 == 1:
             shift = build.convolve(f"{block}.shift", build.pool(f"{block}.pool", entry), 1, width, 0.2)
         middle = build.activate(f"{block}.middle", first, shift, 0.5 / math.sqrt(design.blocks))

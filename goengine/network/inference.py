@@ -97,19 +97,22 @@ def read_outputs(runner: Runner, position: Position, legality: Array, grid: Arra
     layout = runner.program.layout
     memory = runner.team.memories[runner.thread]
     prediction = runner.prediction
-    policy, area = prediction.policy, layout.width * layout.height
+    policy = prediction.policy
+    area = layout.width * layout.height
     prediction.has_overflowed = _clear_overflow(layout, memory)
     policy[PASS] = memory[layout.pass_at.offset]
     highest = policy[PASS] if legality[PASS] == LEGAL else np.float32(-np.inf)
     for y in range(layout.height):
         for x in range(layout.width):
-            point, at = grid[y * layout.width + x], cell(layout, x, y)
+            point = grid[y * layout.width + x]
+            at = cell(layout, x, y)
             owner = memory[layout.ownership_at.offset + at * layout.ownership_at.stride]
             prediction.ownership[point] = 1 - 2 / (math.exp(owner + owner) + 1)  # tanh
             policy[point] = memory[layout.policy_at.offset + at * layout.policy_at.stride]
             if legality[point] == LEGAL:
                 highest = max(highest, policy[point])
-    total, sharpness = 1e-30, np.float32(1 / temperature)
+    total = 1e-30
+    sharpness = np.float32(1 / temperature)
     for index in range(area + 1):
         point = grid[index] if index < area else PASS
         policy[point] = math.exp((policy[point] - highest) * sharpness) if legality[point] == LEGAL else 0
@@ -118,13 +121,20 @@ def read_outputs(runner: Runner, position: Position, legality: Array, grid: Arra
         policy[grid[index] if index < area else PASS] *= 1 / total
 
     at = layout.outcome_at.offset
-    win, loss, void = memory[at], memory[at + 1], memory[at + 2] if can_cycle(position) else np.float32(-np.inf)
+    win = memory[at]
+    loss = memory[at + 1]
+    void = memory[at + 2] if can_cycle(position) else np.float32(-np.inf)
     most = max(win, loss, void)
-    win, loss, void = math.exp(win - most), math.exp(loss - most), math.exp(void - most)
+    win = math.exp(win - most)
+    loss = math.exp(loss - most)
+    void = math.exp(void - most)
     total = win + loss + void
-    prediction.win, prediction.loss, prediction.no_result = win / total, loss / total, void / total
+    prediction.win = win / total
+    prediction.loss = loss / total
+    prediction.no_result = void / total
 
-    at, scales = layout.score_at.offset, layout.score_scales
+    at = layout.score_at.offset
+    scales = layout.score_scales
     prediction.score = memory[at] * scales[0] * (1 - prediction.no_result)
     prediction.deviation = (max(memory[at + 1], 0.0) + math.log1p(math.exp(-abs(memory[at + 1])))) * scales[
         1

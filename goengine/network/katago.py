@@ -60,7 +60,8 @@ def _fixed_frequencies(theta: float, pairs: int) -> Array:
 
 class _Words:
     def __init__(self, content: bytes) -> None:
-        self._content, self._at = content, 0
+        self._content = content
+        self._at = 0
 
     def word(self) -> str:
         match = _WORD.match(self._content, self._at)
@@ -84,7 +85,8 @@ class _Words:
         return [int(number) for number in numbers]
 
     def array(self, *shape: int) -> Array:
-        count, binary = math.prod(shape), _BINARY.match(self._content, self._at)
+        count = math.prod(shape)
+        binary = _BINARY.match(self._content, self._at)
         if min(shape) < 1:
             raise GoError(f"the file is damaged: an empty layer at byte {self._at}")
         if binary:
@@ -109,7 +111,8 @@ class _Parser:
     def __init__(self, content: bytes) -> None:
         self._words = _Words(content)
         self._layers: list[Layer] = []
-        self._name, (self._version,) = self._words.word(), self._words.integers(1)
+        self._name = self._words.word()
+        (self._version,) = self._words.integers(1)
 
     def network(self) -> Network:
         words = self._words
@@ -175,15 +178,19 @@ class _Parser:
         """A batch norm and its activation."""
         words = self._words
         words.word()
-        (channels,), (epsilon,), (has_scale, has_bias) = words.integers(1), words.numbers(1), words.integers(2)
-        mean, variance = words.array(channels), words.array(channels)
+        (channels,) = words.integers(1)
+        (epsilon,) = words.numbers(1)
+        (has_scale, has_bias) = words.integers(2)
+        mean = words.array(channels)
+        variance = words.array(channels)
         scale = (words.array(channels) if has_scale else 1) / np.sqrt(variance + epsilon)
         bias = (words.array(channels) if has_bias else 0) - mean * scale
         return self._add(Activation(name, source, scale, bias, self._function(), shift, start))
 
     def _pooled_pair(self, source: str) -> tuple[str, str]:
         """Two convolutions, of which the second is pooled and shifts the first. Return the pooled vector too."""
-        regular, pooled = self._filters(), self._filters()
+        regular = self._filters()
+        pooled = self._filters()
         if regular.shape[:3] != pooled.shape[:3]:
             raise GoError("a pooling block's two convolutions differ in shape")
         both = self._add(Convolution("", source, np.concatenate([regular, pooled], axis=3)))
@@ -297,7 +304,8 @@ class _Parser:
             raise GoError("this kind of normalisation is not supported")
         self._options(5 if self._version >= 15 else 0)
         filters = self._filters()
-        stem, ones = self._add(Convolution("", "planes", filters)), np.ones(filters.shape[3], np.float32)
+        stem = self._add(Convolution("", "planes", filters))
+        ones = np.ones(filters.shape[3], np.float32)
         start = self._add(Activation("", stem, ones, 0 * ones, Function.IDENTITY, shift=self._start(has_profile)))
         end = self._blocks(start, count, 0)
         return self._rms_norm(end, "trunk") if norm_kind else self._norm(end, name="trunk")

@@ -48,7 +48,8 @@ class TorchNetwork:
     """`parameters[layer's name][field]` are copies of the network's arrays, in the same shapes."""
 
     def __init__(self, network: Network, device: torch.device | None = None) -> None:
-        self.network, self.device = network, device or torch.device("cpu")
+        self.network = network
+        self.device = device or torch.device("cpu")
         self.parameters = {
             layer.name: {
                 key: torch.tensor(array, device=self.device, requires_grad=True) for key, array in layer.arrays.items()

@@ -46,7 +46,8 @@ REPLY = np.dtype([("move", np.uint16), ("around", np.uint16)], align=True)
 
 # A factor for each step from the last move, rounded to one of FACTORS so that it all comes in one fetch from memory.
 RESPONSE = np.dtype([("pattern", np.int32), ("levels", np.uint8, DIAMOND)], align=True)
-FACTORS, NO_PATTERN = np.exp(np.arange(-128, 128) / 16), -1
+FACTORS = np.exp(np.arange(-128, 128) / 16)
+NO_PATTERN = -1
 
 
 class RolloutPolicy(NamedTuple):
@@ -64,10 +65,13 @@ def _is_listed(rollout: Record, count: int, point: int) -> bool:
 @inline
 def list_answers(rollout: Record, policy: RolloutPolicy, colour: int) -> int:
     """Fill `answers` and `amounts`, and return their number."""
-    state, tactics = rollout.state, rollout.tactics
+    state = rollout.state
+    tactics = rollout.tactics
     if state.last == PASS:
         return 0
-    pattern, responses, count = response_pattern(state, colour), policy.responses, DIAMOND
+    pattern = response_pattern(state, colour)
+    responses = policy.responses
+    count = DIAMOND
     slot = np.uint32(first_slot(responses, pattern))
     prefetch(responses[slot])
     pattern |= list_tactics(state.board, state.last, colour, tactics)
@@ -75,13 +79,16 @@ def list_answers(rollout: Record, policy: RolloutPolicy, colour: int) -> int:
         slot = np.uint32(slot + 1 & len(responses) - 1)
     for step in range(DIAMOND):
         point = diamond_point(state.board, state.last, step)
-        rollout.answers[step], rollout.place[point] = point, step
+        rollout.answers[step] = point
+        rollout.place[point] = step
         rollout.amounts[step] = share_of(colour, state.weight[point]) * FACTORS[responses[slot].levels[step]]
     for index in range(tactics.count):
         point = tactics.points[index]
         if not _is_listed(rollout, count, point):
-            rollout.answers[count], rollout.place[point] = point, count
-            rollout.amounts[count], count = share_of(colour, state.weight[point]), count + 1
+            rollout.answers[count] = point
+            rollout.place[point] = count
+            rollout.amounts[count] = share_of(colour, state.weight[point])
+            count = count + 1
         rollout.amounts[rollout.place[point]] *= policy.tactic_factors[tactics.kinds[index]]
     return count
 
@@ -91,17 +98,20 @@ def _point_at(state: Record, colour: int, ticket: int) -> int:
     """Return the point at which the running sum of weights passes `ticket`."""
     row = 1
     while ticket >= share_of(colour, state.row_total[unsigned(row)]):
-        ticket, row = ticket - share_of(colour, state.row_total[unsigned(row)]), row + 1
+        ticket = ticket - share_of(colour, state.row_total[unsigned(row)])
+        row = row + 1
     point = row * STRIDE
     while ticket >= share_of(colour, state.weight[unsigned(point)]):
-        ticket, point = ticket - share_of(colour, state.weight[unsigned(point)]), point + 1
+        ticket = ticket - share_of(colour, state.weight[unsigned(point)])
+        point = point + 1
     return point
 
 
 @inline
 def _draw(rollout: Record, count: int, colour: int, random: Record) -> int:
     """Draw among the answers and the whole board. An answer has had its chance, so the board may not give one."""
-    local, spread = 0.0, share_of(colour, rollout.state.total)
+    local = 0.0
+    spread = share_of(colour, rollout.state.total)
     for index in range(count):
         local += rollout.amounts[index]
     while spread:
@@ -121,8 +131,11 @@ def _draw(rollout: Record, count: int, colour: int, random: Record) -> int:
 @inline
 def choose_move(rollout: Record, policy: RolloutPolicy, colour: int, random: Record) -> int:
     """Draw a sensible move. Several stones go into atari only to kill, and only when there is nothing else."""
-    state, count = rollout.state, list_answers(rollout, policy, colour)
-    refusals, last_resort, least_harm = 0, PASS, RUINOUS
+    state = rollout.state
+    count = list_answers(rollout, policy, colour)
+    refusals = 0
+    last_resort = PASS
+    least_harm = RUINOUS
     while True:
         point = _draw(rollout, count, colour, random)
         if point == PASS:
@@ -134,8 +147,10 @@ def choose_move(rollout: Record, policy: RolloutPolicy, colour: int, random: Rec
             if verdict == FINE:
                 break
             if verdict < least_harm:
-                last_resort, least_harm = point, verdict
-        rollout.refused[refusals], refusals = point, refusals + 1
+                last_resort = point
+                least_harm = verdict
+        rollout.refused[refusals] = point
+        refusals = refusals + 1
         set_weight(state, point, 0)
         if _is_listed(rollout, count, point):
             rollout.amounts[rollout.place[point]] = 0
@@ -147,7 +162,8 @@ def choose_move(rollout: Record, policy: RolloutPolicy, colour: int, random: Rec
 @inline
 def remember_reply(state: Record, colour: int, point: int, replies: Array) -> None:
     reply = replies[colour, state.last]
-    reply.move, reply.around = point if state.last != PASS else PASS, state.square[state.last] & COLOURS
+    reply.move = point if state.last != PASS else PASS
+    reply.around = state.square[state.last] & COLOURS
 
 
 @inline
@@ -171,7 +187,8 @@ def roll_out(
     rollout: Record, policy: RolloutPolicy, colour: int, replies: Array, reply_chance: float, random: Record
 ) -> int:
     """Play the state to the end, starting with `colour`, and return the number of moves. A cap ends any cycle."""
-    state, passes = rollout.state, 0
+    state = rollout.state
+    passes = 0
     forget_moves(rollout)
     longest = 3 * state.board.width * state.board.height
     for length in range(longest):
@@ -180,7 +197,8 @@ def roll_out(
             point = choose_move(rollout, policy, colour, random)
         make_move(state, policy.weights, point, colour)
         rollout.first_mover[unsigned(point)] = rollout.first_mover[unsigned(point)] or colour
-        passes, colour = passes + 1 if point == PASS else 0, opponent(colour)
+        passes = passes + 1 if point == PASS else 0
+        colour = opponent(colour)
         if passes == 2:
             return length + 1
     return longest

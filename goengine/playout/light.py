@@ -14,7 +14,8 @@ def play_out(board: Board, colour: int, random: Record) -> None:
     passes = 0
     for _ in range(3 * board.width * board.height):
         # Take the first sensible move from a random place in the list of empty points.
-        move, index = PASS, random_below(random, board.empty_count)
+        move = PASS
+        index = random_below(random, board.empty_count)
         for _ in range(board.empty_count):
             point = board.empty[unsigned(index)]
             if not is_eye(board, point, colour) and is_playable(board, point, colour):

@@ -44,12 +44,14 @@ class Policies:
 
     @cached_property
     def rollout(self) -> RolloutPolicy:
-        numbers, factors = self.tree.numbers, np.exp(self.rollout_weights.clip(-_LARGEST, _LARGEST))
+        numbers = self.tree.numbers
+        factors = np.exp(self.rollout_weights.clip(-_LARGEST, _LARGEST))
         weights = np.zeros(len(numbers.squares), np.int64)
         _pack(numbers.squares, np.rint(_UNIT * factors).clip(1, MAX_WEIGHT).astype(np.int64), weights)
         by_row = factors[numbers.responses] * factors[NEAR + np.arange(DIAMOND) // SIDES]
         levels = np.rint(np.log(by_row / FACTORS[0]) / np.log(FACTORS[1] / FACTORS[0])).clip(0, len(FACTORS) - 1)
-        slots, responses = numbers.response_rows, np.zeros(len(numbers.response_rows), RESPONSE)
+        slots = numbers.response_rows
+        responses = np.zeros(len(numbers.response_rows), RESPONSE)
         responses["pattern"] = np.where(slots, slots >> 32, NO_PATTERN)
         responses["levels"] = levels.astype(np.uint8)[slots & 0xFFFFFFFF]
         return RolloutPolicy(weights, responses, factors[TACTIC : TACTIC + TACTICS])

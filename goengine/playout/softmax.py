@@ -40,7 +40,8 @@ SHEET = np.dtype(
 @inline
 def _note(sheet: Record, point: int, feature: int) -> None:
     at = unsigned(sheet.entry_count)
-    sheet.points[at], sheet.features[at] = point, feature
+    sheet.points[at] = point
+    sheet.features[at] = feature
     sheet.entry_count += 1
 
 
@@ -73,13 +74,15 @@ def list_rollout_features(sheet: Record, state: Record, numbers: Numbers, colour
 
 @inline
 def _distance(point: int, other: int) -> int:
-    across, up = abs(point % STRIDE - other % STRIDE), abs(point // STRIDE - other // STRIDE)
+    across = abs(point % STRIDE - other % STRIDE)
+    up = abs(point // STRIDE - other // STRIDE)
     return 0 if other == PASS else min(across + up + max(across, up), MAX_DISTANCE)
 
 
 @kernel
 def list_tree_features(sheet: Record, state: Record, numbers: Numbers, colour: int) -> None:
-    board, marks = state.board, sheet.ladder_marks
+    board = state.board
+    marks = sheet.ladder_marks
     _list_shared(sheet, state, numbers, colour, False)
     mark_ladders(board, colour, marks, sheet.reader)
     for index in range(sheet.move_count):
@@ -89,10 +92,12 @@ def list_tree_features(sheet: Record, state: Record, numbers: Numbers, colour: i
         _note(sheet, point, vocabulary.FROM_LAST + _distance(point, state.last))
         _note(sheet, point, vocabulary.FROM_BEFORE_LAST + _distance(point, state.before_last))
         x, y = (point - 1) % STRIDE, point // STRIDE - 1
-        across, up = min(x, board.width - 1 - x, MAX_LINE), min(y, board.height - 1 - y, MAX_LINE)
+        across = min(x, board.width - 1 - x, MAX_LINE)
+        up = min(y, board.height - 1 - y, MAX_LINE)
         _note(sheet, point, vocabulary.LINES + min(across, up) * (MAX_LINE + 1) + max(across, up))
 
-        touches_atari, is_doomed = state.square[point] >> ATARI_SHIFT, False
+        touches_atari = state.square[point] >> ATARI_SHIFT
+        is_doomed = False
         if touches_atari or empty_neighbours(board, point) < 3:
             captured, size, liberties = after_move(board, point, colour, 3)
             if captured:
@@ -114,13 +119,16 @@ def list_tree_features(sheet: Record, state: Record, numbers: Numbers, colour: i
 @kernel
 def fill_chances(sheet: Record, weights: Array, temperature: float) -> int:
     """Give each listed move its chance, and return the likeliest, or PASS if there is none."""
-    logits, best = local_array(POINTS, np.float32), PASS
+    logits = local_array(POINTS, np.float32)
+    best = PASS
     for index in range(sheet.entry_count):
         logits[sheet.points[index]] += weights[sheet.features[index]]
-    highest, total = np.float32(-np.inf), np.float32(0)
+    highest = np.float32(-np.inf)
+    total = np.float32(0)
     for index in range(sheet.move_count):
         if logits[sheet.moves[index]] > highest:
-            best, highest = sheet.moves[index], logits[sheet.moves[index]]
+            best = sheet.moves[index]
+            highest = logits[sheet.moves[index]]
     for point in range(POINTS):
         sheet.chance[point] = 0
     for index in range(sheet.move_count):

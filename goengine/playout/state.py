@@ -97,7 +97,9 @@ def start_from(state: Record, weights: Array, position: Position) -> None:
 @kernel
 def _capture(state: Record, weights: Array, point: int, colour: int) -> None:
     """Play a move next to a chain in atari. A capture frees other chains, whose last liberties must hear of it."""
-    board, stale, count = state.board, local_array(MAX_AREA, np.uint16), 0
+    board = state.board
+    stale = local_array(MAX_AREA, np.uint16)
+    count = 0
     for near in neighbours(point):
         if board.colour[near] == opponent(colour) and in_atari(board, board.chain[near]):
             stone = near
@@ -120,7 +122,8 @@ def _capture(state: Record, weights: Array, point: int, colour: int) -> None:
 def make_move(state: Record, weights: Array, point: int, colour: int) -> None:
     """Pass, or play a move that is not a suicide."""
     board = state.board
-    state.before_last, state.last = state.last, point
+    state.before_last = state.last
+    state.last = point
     if point == PASS:
         board.ko = PASS
         return

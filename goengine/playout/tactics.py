@@ -33,14 +33,17 @@ FINE, KILLING, THROW_IN, RUINOUS = range(4)  # what a move is, from the best to 
 @inline
 def _add(found: Record, point: int, kind: int) -> None:
     if found.count < MAX_TACTICS:
-        found.points[found.count], found.kinds[found.count] = point, kind
+        found.points[found.count] = point
+        found.kinds[found.count] = kind
         found.count += 1
 
 
 @kernel
 def vital_point(points: Array, size: int) -> int:
     """Return the point that splits a shape of 3 to 6 points into two eyes, or PASS. See `features.nakade`."""
-    vital, most, contacts = PASS, 0, 0
+    vital = PASS
+    most = 0
+    contacts = 0
     for first in range(size):
         inside = 0
         for second in range(size):
@@ -48,7 +51,8 @@ def vital_point(points: Array, size: int) -> int:
             inside += (gap == 1) | (gap == STRIDE)
         contacts += inside
         if inside > most:
-            vital, most = points[first], inside
+            vital = points[first]
+            most = inside
     return vital if most == size - 1 or (contacts // 2 == size > 4 and most == size - 2) else PASS
 
 
@@ -56,7 +60,9 @@ def vital_point(points: Array, size: int) -> int:
 def _nakade_at(board: Board, seed: int, owner: int) -> int:
     """Return the vital point of the empty space at `seed`, if `owner` encloses it and it has one."""
     points = local_array(_NAKADE_ROOM, np.int64)
-    points[0], at, size = seed, 0, 1
+    points[0] = seed
+    at = 0
+    size = 1
     while at < size:
         for near in neighbours(points[at]):
             if board.colour[near] == EMPTY:
@@ -71,9 +77,12 @@ def _nakade_at(board: Board, seed: int, owner: int) -> int:
 
 @kernel
 def _list_rescues(board: Board, chain: int, found: Record) -> None:
-    colour, several, liberty = board.colour[chain], board.chain_size[chain] > 1, last_liberty(board, chain)
+    colour = board.colour[chain]
+    several = board.chain_size[chain] > 1
+    liberty = last_liberty(board, chain)
     _add(found, liberty, EXTEND + several + 2 * (max(after_move(board, liberty, colour, 3)[2], 1) - 1))
-    stone, previous = unsigned(chain), 0
+    stone = unsigned(chain)
+    previous = 0
     for _ in range(board.chain_size[chain]):
         for near in neighbours(stone):
             enemy = board.chain[near]
@@ -91,8 +100,11 @@ def _has_two_liberties(board: Board, chain: int, liberties: Array) -> bool:
 @kernel
 def list_tactics(board: Board, last: int, colour: int, found: Record) -> int:
     """List `colour`'s answers to the stone at `last`. If it has 1 or 2 liberties, return that for its pattern."""
-    liberties, chains = local_array(3, np.int64), local_array(4, np.int64)
-    theirs, few, count = board.chain[last], 0, 0
+    liberties = local_array(3, np.int64)
+    chains = local_array(4, np.int64)
+    theirs = board.chain[last]
+    few = 0
+    count = 0
     found.count = 0
     if in_atari(board, theirs):
         few = 1
@@ -131,11 +143,13 @@ def _judge_self_atari(board: Board, point: int, colour: int) -> int:
     if size > _LARGEST_NAKADE:
         return RUINOUS
     points = local_array(_LARGEST_NAKADE, np.int64)
-    points[0], count = point, 1
+    points[0] = point
+    count = 1
     for near in neighbours(point):
         stone = near
         for _ in range(board.chain_size[board.chain[near]] if board.colour[near] == colour else 0):
-            count, stone = add_new(points, count, stone), board.next[stone]
+            count = add_new(points, count, stone)
+            stone = board.next[stone]
     low = high = points[0]
     for index in range(size):
         low, high = min(low, points[index]), max(high, points[index])
@@ -152,7 +166,10 @@ def _holds(points: Array, point: int) -> bool:
 def _ends_standoff(board: Board, point: int, colour: int) -> bool:
     """Return whether a move gives atari to stones that fill all but two points of the player's own small eye space."""
     points = local_array(_NAKADE_ROOM, np.int64)
-    points[0], at, size, empty = point, 0, 1, 0
+    points[0] = point
+    at = 0
+    size = 1
+    empty = 0
     while at < size:
         empty += board.colour[points[at]] == EMPTY
         for near in neighbours(points[at]):
@@ -172,7 +189,8 @@ def judge_move(board: Board, point: int, colour: int) -> int:
     """
     room = friends = 0
     for near in neighbours(point):
-        room, friends = room + (board.colour[near] == EMPTY), friends + (board.colour[near] == colour)
+        room = room + (board.colour[near] == EMPTY)
+        friends = friends + (board.colour[near] == colour)
     return FINE if (room > 1) | (friends == 0) else _judge_self_atari(board, point, colour)
 
 

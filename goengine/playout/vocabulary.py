@@ -12,7 +12,8 @@ from goengine.features.patterns import DIAMOND, DIAMOND_BITS, SQUARE_BITS, TURNS
 from goengine.jit.kernel import Array, inline, kernel
 from goengine.playout.tactics import TACTICS
 
-MAX_DISTANCE, MAX_LINE = 17, 5
+MAX_DISTANCE = 17
+MAX_LINE = 5
 
 UNKNOWN = 0  # a square or a response that is not in the vocabulary
 NEAR = 1  # the last move: at its side, its corner, or a jump away
@@ -80,7 +81,8 @@ def commonest(patterns: Array, most: int, least_count: int) -> Array:
 
 def answers_to(patterns: Array) -> Array:
     """Return a response for each empty point of each diamond."""
-    images, found = turned(patterns), []
+    images = turned(patterns)
+    found = []
     for step in range(DIAMOND):
         is_empty = patterns >> (2 * step if step < 8 else SQUARE_BITS + 2 * (step - 8)) & 3 == 0
         found.append((images << _STEP_BITS | TURNS[:, step, None]).min(0)[is_empty])

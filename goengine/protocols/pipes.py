@@ -21,7 +21,8 @@ class Output:
     """Where responses go, and the log. `write` takes some of the bytes and returns how many."""
 
     def __init__(self, write: Callable[[bytes], int], log: BinaryIO | None = None) -> None:
-        self._write, self._log = write, log
+        self._write = write
+        self._log = log
         self.closed = False  # by the controller
 
     def send(self, text: str, logged: bool = True) -> None:

@@ -22,7 +22,8 @@ class Startup:
     ) -> None:
         self._on_loaded = on_loaded
         self._error: Exception | None = None
-        self._imported, self._loaded = threading.Event(), threading.Event()
+        self._imported = threading.Event()
+        self._loaded = threading.Event()
         threading.Thread(target=self._import, args=(new_engine,), name="startup", daemon=True).start()
 
     def check(self, wait: bool = False) -> None:

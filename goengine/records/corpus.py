@@ -24,7 +24,8 @@ def read_corpus(source: Path, most: int | None = None) -> list[bytes]:
     if source.is_dir():
         found = (Path(folder, name) for folder, _, names in os.walk(source, onerror=_raise) for name in names)
         paths = sorted(path for path in found if path.name.lower().endswith(_SUFFIXES) and path.is_file())
-    texts, room = [], MAX_CORPUS_BYTES
+    texts = []
+    room = MAX_CORPUS_BYTES
     for path in paths:
         try:
             for text in islice(_texts(path), most):

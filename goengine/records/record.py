@@ -96,7 +96,8 @@ class Record:
         """
         from goengine.board.game import Game
 
-        rules, handicap = rules or self.rules or DEFAULT_RULES, self.handicap_stones
+        rules = rules or self.rules or DEFAULT_RULES
+        handicap = self.handicap_stones
         usual_komi = 0.5 if handicap or self.handicap == 1 else rules.usual_komi
         game = Game((self.width, self.height), usual_komi if self.komi is None else self.komi, rules)
         if handicap or self.moves:  # A game alone could not tell, halfway through Black's opening stones.

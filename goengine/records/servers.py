@@ -26,7 +26,8 @@ def gib_to_sgf(text: str, notes: list[str]) -> str:
         match = re.search(pattern, text)
         return match[1].strip() if match else ""
 
-    handicap, moves = 0, list[ServerMove]()
+    handicap = 0
+    moves = list[ServerMove]()
     for number, line in enumerate(text.split("\n"), 1):
         words = line.split()
         if words[:1] == ["INI"] and len(words) > 3 and re.fullmatch(r"\d{1,2}", words[3]):

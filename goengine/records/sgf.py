@@ -24,7 +24,8 @@ _PLAIN = re.compile(r"(\(;(?:[A-Z]{2}(?:\[[^\[\]\\]*+\])++)*+)((?:;[BW]\[(?:[a-z
 
 def read_sgf(text: str, notes: list[str]) -> Iterator[Record | GoError]:
     """Yield each game, or why it cannot be used. Raise GoError where it is not even clear where a game ends."""
-    start, games = GAME_START.search(text), 0
+    start = GAME_START.search(text)
+    games = 0
     if not start:
         raise GoError("this is not an SGF, GIB, NGF or UGF game record")
     if MOVE.search(text, 0, start.start()):
@@ -35,11 +36,13 @@ def read_sgf(text: str, notes: list[str]) -> Iterator[Record | GoError]:
             raise GoError(f"the file has more than {MAX_GAMES:,} games")
         if plain := _PLAIN.match(text, start.start()):
             root, _, repairs = parse_tree(plain[1] + ")")
-            end, bare_moves = plain.end(), plain[2].split(";")[1:]
+            end = plain.end()
+            bare_moves = plain[2].split(";")[1:]
         else:
             root, end, repairs = parse_tree(text, start.start())
             bare_moves = []
-        source, start = text[start.start() : end], GAME_START.search(text, end)
+        source = text[start.start() : end]
+        start = GAME_START.search(text, end)
         if MOVE.search(text, end, start.start() if start else len(text)):
             raise GoError("moves come after the bracket that closes the game")
         try:
@@ -80,7 +83,8 @@ def _record(nodes: list[Node], bare_moves: list[str], source: str, notes: list[s
         raise GoError(f"the game has more than {MAX_MOVES:,} moves")
 
     setups = {played: _setup(changes.get(played, {}), turns.get(played)) for played in {*changes, *turns}}
-    rules, handicap = read_rules(info, notes), read_handicap(info, notes)
+    rules = read_rules(info, notes)
+    handicap = read_handicap(info, notes)
     record = Record(width, height, None, rules, handicap, moves, setups, info, notes, source)
     stones = record.handicap_stones
     if handicap >= 2 and stones < handicap:

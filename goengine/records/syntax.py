@@ -30,7 +30,10 @@ def parse_tree(text: str, start: int = 0) -> tuple[Node, int, list[str]]:
     top = node = Node()
     forks: list[Node] = []
     notes: dict[str, None] = {}
-    at, nodes, name, mark = start, 0, "", ""  # `mark` is the last bracket or semicolon
+    at = start
+    nodes = 0
+    name = ""
+    mark = ""  # `mark` is the last bracket or semicolon
     while True:
         token = _TOKEN.match(text, at)
         if token is None:
@@ -60,12 +63,15 @@ def parse_tree(text: str, start: int = 0) -> tuple[Node, int, list[str]]:
         elif mark == ")":
             raise _error(text, at, "the game goes on after its variations, so the main line is unclear")
         elif symbol or mark == "(":  # Some files lack the semicolon after a bracket.
-            node, nodes, mark = node.add_child(), nodes + 1, ";"
+            node = node.add_child()
+            nodes = nodes + 1
+            mark = ";"
         at = token.end()
         if nodes > MAX_NODES:
             raise GoError(f"a game has more than {MAX_NODES:,} nodes")
         if symbol:
-            mark, name = symbol, ""
+            mark = symbol
+            name = ""
             continue
 
         if written:
@@ -73,12 +79,14 @@ def parse_tree(text: str, start: int = 0) -> tuple[Node, int, list[str]]:
             if name in ("B", "W") and ("B" in node.properties or "W" in node.properties):
                 if node.properties.get(name) == [value]:
                     continue
-                node, nodes = node.add_child(), nodes + 1
+                node = node.add_child()
+                nodes = nodes + 1
                 notes["Moves that share a node were played in the order written."] = None
         elif not name:
             raise _error(text, token.start(3), "a value has no property name")
         if "[" in value and (lost := _SWALLOWED.search(value, max(0, len(value) - 60))):
-            at, value = token.start(3) + lost.start(), value[: lost.start()].rstrip("\\")
+            at = token.start(3) + lost.start()
+            value = value[: lost.start()].rstrip("\\")
             notes["A text lacked its closing bracket, and was ended at the next property."] = None
         node.properties.setdefault(name, []).append(value)
     if not top.children:

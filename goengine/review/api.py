@@ -57,7 +57,8 @@ def review_game(
     listed = moves if isinstance(moves, str) else ",".join(map(str, moves))
     engine = engine or Engine()
     if visits is None and seconds is None:
-        visits, seconds = engine.visits, engine.seconds
+        visits = engine.visits
+        seconds = engine.seconds
     request = Request(
         visits=visits,
         seconds=seconds,

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 class _Reviewer:
     def __init__(self, new_engine: "Callable[[], Engine]", request: reviewer.Request) -> None:
-        self._new_engine, self._request = new_engine, request
+        self._new_engine = new_engine
+        self._request = request
         self._engine: Engine | None = None
 
     def __call__(self, job: tuple[int, Review]) -> tuple[int, Review]:

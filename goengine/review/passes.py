@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 QUICK_SHARE = 0.35  # of the time
 DEEPER = 4  # times the visits or seconds that the user asked for
-LEAST_SUSPECTS, MOST_SUSPECTS, MOVES_PER_SUSPECT = 6, 18, 10
+LEAST_SUSPECTS = 6
+MOST_SUSPECTS = 18
+MOVES_PER_SUSPECT = 10
 GOOD_MOVES_TRIED = 2
 ALTERNATIVES = 5  # for a move that is looked at in depth
 KEPT_CANDIDATES = 10

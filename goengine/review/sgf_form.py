@@ -17,7 +17,8 @@ from goengine.review.lessons import KEY_MOVES_EACH
 from goengine.review.moves import MoveFigures, ReviewedMove, Snapshot, Try
 from goengine.review.review import Review, find_turning_point, game_key
 
-_BAD_MOVE, _VERY_BAD_MOVE = 3.0, 8.0  # points
+_BAD_MOVE = 3.0  # points
+_VERY_BAD_MOVE = 8.0
 _MOVE_ANNOTATIONS = {"BM", "DO", "IT", "TE"}
 _CREDIT = "Reviewed with "
 

@@ -37,7 +37,8 @@ def new_cache(size: int) -> Array:
 @kernel
 def leaf_key(leaf: Record) -> int:
     """Hash all that an evaluation depends on but the order of the last moves, so that transpositions share one."""
-    position, board = leaf.position, leaf.position.board
+    position = leaf.position
+    board = leaf.position.board
     rules = ((position.ko_rule * 2 + position.scoring) * 3 + position.tax) * 2 + position.suicide
     state = (((rules * 2 + position.dead_stones_may_stay) * 3 + min(position.passes, 2)) * 3 + position.to_move) * 32
     key = mix(mix(board.hash, (state + board.width) * 32 + board.height), round(area_komi(position) * 1000))
@@ -51,7 +52,8 @@ def leaf_key(leaf: Record) -> int:
 @kernel
 def look_up(cache: Array, key: int, leaf: Record) -> bool:
     """Fill the leaf's evaluation and return True, if the key is there and no other thread is using its slot."""
-    entry, evaluation = cache[key % len(cache)], leaf.evaluation
+    entry = cache[key % len(cache)]
+    evaluation = leaf.evaluation
     if entry.key != key or not compare_and_set(entry, "busy", 0, 1):
         return False
     found = entry.key == key
@@ -60,7 +62,8 @@ def look_up(cache: Array, key: int, leaf: Record) -> bool:
         evaluation.no_result = entry.no_result
         evaluation.move_count = entry.move_count
         for index in range(entry.move_count):
-            evaluation.moves[index], evaluation.priors[index] = entry.moves[index], entry.priors[index]
+            evaluation.moves[index] = entry.moves[index]
+            evaluation.priors[index] = entry.priors[index]
         for point in range(end_point(leaf.position.board)):
             evaluation.ownership[point] = entry.ownership[point] * np.float32(1 / OWNERSHIP_SCALE)
     release(entry, "busy", 0)
@@ -69,14 +72,17 @@ def look_up(cache: Array, key: int, leaf: Record) -> bool:
 
 @kernel
 def remember(cache: Array, key: int, leaf: Record) -> None:
-    entry, evaluation = cache[key % len(cache)], leaf.evaluation
+    entry = cache[key % len(cache)]
+    evaluation = leaf.evaluation
     if not compare_and_set(entry, "busy", 0, 1):
         return
     copy(entry.values, evaluation.values)
     entry.no_result = evaluation.no_result
-    entry.key, entry.move_count = key, evaluation.move_count
+    entry.key = key
+    entry.move_count = evaluation.move_count
     for index in range(evaluation.move_count):
-        entry.moves[index], entry.priors[index] = evaluation.moves[index], evaluation.priors[index]
+        entry.moves[index] = evaluation.moves[index]
+        entry.priors[index] = evaluation.priors[index]
     for point in range(end_point(leaf.position.board)):
         entry.ownership[point] = evaluation.ownership[point] * np.float32(OWNERSHIP_SCALE)
     release(entry, "busy", 0)

@@ -26,7 +26,9 @@ class Ensemble:
     """It is used as a `Search` is. The first member watches the clock for all, and they share a limit on visits."""
 
     def __init__(self, members: Sequence[Search], remote: Sequence[RemoteSearch] = ()) -> None:
-        self._members, self._remote, self.evaluator = members, remote, members[0].evaluator
+        self._members = members
+        self._remote = remote
+        self.evaluator = members[0].evaluator
         self.evaluation_seconds = 0.0
 
     @property
@@ -59,7 +61,9 @@ class Ensemble:
         report: Callable[[Analysis], None] | None = None,
         interval: float = math.inf,
     ) -> Analysis:
-        first, (_, *others), ended = self._members[0], self._everyone(), threading.Event()
+        first = self._members[0]
+        (_, *others) = self._everyone()
+        ended = threading.Event()
         count = 1 + len(others)
         shares = [limits.visits and max(len(range(index, limits.visits, count)), 1) for index in range(count)]
         latest: dict[int, Analysis] = {}
@@ -109,7 +113,8 @@ def combine(analyses: Sequence[Analysis]) -> Analysis:
     values = "winrate", "score_lead", "score_stdev", "score_mean", "utility"
     candidates = []
     for same in by_vertex.values():
-        longest, visits = max(same, key=lambda each: each.visits), sum(each.visits for each in same)
+        longest = max(same, key=lambda each: each.visits)
+        visits = sum(each.visits for each in same)
         means: dict[str, Any] = {name: _mean(same, name) for name in (*values, "prior", "lcb", "utility_lcb")}
         candidates.append(replace(longest, visits=visits, pv_visits=(visits, *longest.pv_visits[1:]), **means))
     candidates.sort(key=lambda move: (-move.visits, -move.winrate))

@@ -62,7 +62,8 @@ def new_search(
     evaluator: Evaluator
     if network and not policies:
         cache_size = int(size * _CACHE_SHARE)
-        evaluator, size = _network_evaluator(network, cache_size, threads, device, precision), size - cache_size
+        evaluator = _network_evaluator(network, cache_size, threads, device, precision)
+        size = size - cache_size
     elif device != "cpu":
         raise GoError(f"only preset zero can use the device {device}")
     elif policies:

@@ -8,10 +8,12 @@ LEAST_SECONDS = 0.01  # Enough for a look at the position, even with nothing on 
 
 # A game is expected to end with this share of the board covered, but never sooner than some way off.
 _FINAL_COVER = 0.8
-_LEAST_MOVES_PER_POINT, _LEAST_MOVES = 0.15, 30
+_LEAST_MOVES_PER_POINT = 0.15
+_LEAST_MOVES = 30
 # That caution would leave a third of a sudden-death clock unspent, so there a game of usual length is expected.
 _USUAL_FINAL_COVER = 0.62
-_LAST_MOVES_PER_POINT, _LAST_MOVES = 0.11, 4
+_LAST_MOVES_PER_POINT = 0.11
+_LAST_MOVES = 4
 _RESERVE = 2  # The lag of this many times the least number of moves is held back, in case the game drags on.
 _SECOND_RESERVE = 0.1  # of a sudden-death clock, at least
 
@@ -30,21 +32,24 @@ class Budget(NamedTuple):
 
 def plan(clock: Clock, area: int, stones: int, lag: float) -> Budget:
     """Return the budget for a move on `area` points with `stones` on them. Each move loses `lag` in transit."""
-    control, moves = clock.control, _own_moves_left(area, stones)
+    control = clock.control
+    moves = _own_moves_left(area, stones)
     if control.period:
         # Main time can all be spent, and any move that outlasts it is the first stone of a period.
         share = clock.period / clock.stones
         if not clock.is_confirmed:
             # Our periods may not start on the same moves as the referee's, so time saved in one may not be there.
             share = min(share, control.period / control.stones)
-        spare, income = clock.main, max(share - lag, 0.0)
+        spare = clock.main
+        income = max(share - lag, 0.0)
         most = clock.main + clock.period - lag * clock.stones
         can_save = clock.main > 0 or (clock.stones > 1 and clock.is_confirmed)
     else:
         instant_move = max(lag + LEAST_SECONDS - control.increment, 0.0)
         spare = max(clock.main - instant_move * max(moves, _RESERVE * _own_moves_left(area, area)), 0.0)
         # The increment comes after the move, so it cannot pay for this one.
-        income, most = max(control.increment - lag, 0.0), (clock.main - lag) * _MOST_OF_BANK
+        income = max(control.increment - lag, 0.0)
+        most = (clock.main - lag) * _MOST_OF_BANK
         can_save = clock.main < control.cap
     limit = min(spare * _MOST_OF_SPARE + income, most, control.per_move - lag)
     if control.is_sudden_death:

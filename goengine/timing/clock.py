@@ -34,13 +34,15 @@ class Clock:
 
     def __init__(self, control: TimeControl) -> None:
         self.control = control
-        self.main, self.periods = min(control.main, control.cap), control.periods
+        self.main = min(control.main, control.cap)
+        self.periods = control.periods
         self.is_confirmed = False  # by the referee, since the last move
         self._start_period()
 
     def spend(self, seconds: float) -> None:
         """Charge a move. A clock that runs out goes on with the least it can have: only the referee ends games."""
-        control, overtime = self.control, seconds - self.main
+        control = self.control
+        overtime = seconds - self.main
         self.is_confirmed = False
         self.main = min(max(-overtime, 0.0) + control.increment, control.cap)
         if overtime <= 0 or not control.period:
@@ -55,18 +57,26 @@ class Clock:
 
     def correct(self, seconds: float, count: int) -> None:
         """Take the referee's word. `count` is 0 in main time; in overtime it is the stones or the periods left."""
-        control, seconds = self.control, max(seconds, 0.0)
+        control = self.control
+        seconds = max(seconds, 0.0)
         self.is_confirmed = True
         self._start_period()
         if not control.period or (count <= 0 and (control.main or not seconds)):
-            self.main, self.periods = seconds, control.periods
+            self.main = seconds
+            self.periods = control.periods
         elif count <= 0:
             # There never was any main time, so this can only be what is left of the period.
-            self.main, self.period = 0.0, min(seconds, control.period)
+            self.main = 0.0
+            self.period = min(seconds, control.period)
         elif control.periods > 1:
-            self.main, self.period, self.periods = 0.0, min(seconds, control.period), count
+            self.main = 0.0
+            self.period = min(seconds, control.period)
+            self.periods = count
         else:
-            self.main, self.period, self.stones = 0.0, seconds, count
+            self.main = 0.0
+            self.period = seconds
+            self.stones = count
 
     def _start_period(self) -> None:
-        self.period, self.stones = self.control.period, self.control.stones
+        self.period = self.control.period
+        self.stones = self.control.stones

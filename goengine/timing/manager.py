@@ -8,9 +8,12 @@ from goengine.search.settings import Settings
 from goengine.timing.budget import Budget
 
 # The middle game is a bell curve over the share of the board that is covered.
-_PEAK_COVER, _PEAK_WIDTH, _MEAN_BELL = 0.3, 0.2, 1 / 3
+_PEAK_COVER = 0.3
+_PEAK_WIDTH = 0.2
+_MEAN_BELL = 1 / 3
 
-_OBVIOUS_SHARE, _OBVIOUS_VISITS = 0.95, 20  # of both the prior and the visits
+_OBVIOUS_SHARE = 0.95  # of both the prior and the visits
+_OBVIOUS_VISITS = 20
 _LEAST_THOUGHT = 0.15  # of the usual time; before it, the rate of visits is not known
 _RECENT = 0.3  # A leader that took over in this last share of the search is not yet stable.
 _FALL = 0.04  # in win rate, since the player's last move
@@ -31,15 +34,18 @@ class TimeManager:
         bell = math.exp(-(((cover - _PEAK_COVER) / _PEAK_WIDTH) ** 2))
         self.usual = budget.share * settings.time_boost * (1 + settings.time_middle * (bell - _MEAN_BELL))
         self.usual = min(self.usual + budget.income, budget.limit)
-        self._longest, self._expected = min(self.usual * settings.time_stretch, budget.limit), expected
+        self._longest = min(self.usual * settings.time_stretch, budget.limit)
+        self._expected = expected
         # Time that cannot be saved is given up only when the outcome is certain.
         self._haste = settings.time_haste if budget.can_save else min(settings.time_haste, 1)
-        self._leader, self._led_since = "", 0.0
+        self._leader = ""
+        self._led_since = 0.0
 
     def is_enough(self, standings: RootStandings, elapsed: float) -> bool:
         """Return whether to stop, `elapsed` seconds into the search."""
         if standings.leader != self._leader:
-            self._leader, self._led_since = standings.leader, elapsed
+            self._leader = standings.leader
+            self._led_since = elapsed
         if self._haste and standings.choices == 1:
             return True
         left = self._allowed(standings, elapsed) - elapsed

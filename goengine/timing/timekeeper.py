@@ -28,7 +28,9 @@ class Timekeeper:
     """Keeps its own count of each clock, and corrects it whenever the referee speaks."""
 
     def __init__(self, lag: float = DEFAULT_LAG, visits: int | None = None, seconds: float | None = None) -> None:
-        self.lag, self.visits, self.seconds = lag, visits, seconds
+        self.lag = lag
+        self.visits = visits
+        self.seconds = seconds
         self._control: TimeControl | None = None
         self._untimed = False
         self._clocks: dict[Colour, Clock] = {}

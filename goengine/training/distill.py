@@ -56,7 +56,8 @@ class Distillation(RecordsTrainer):
             save_network(teacher, path)
             return label(samples, teacher, on_cpu(teacher, self._games.main_size))
 
-        self._validation, self._teacher = self._held_out(labelled), load_network(path)
+        self._validation = self._held_out(labelled)
+        self._teacher = load_network(path)
         shape = 1, 1, self._initial.shapes["trunk"].channels, self._teacher.shapes["hint"].channels
         weights = np.random.default_rng(self._recipe.seed).normal(0, 0.05, shape).astype(np.float32)
         return replace(self._initial, layers=(*self._initial.layers, Convolution("hint", "trunk", weights)))

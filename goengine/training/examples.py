@@ -39,7 +39,8 @@ def inputs(examples: Sequence[Example], network: Network) -> Samples:
 
 def policy_targets(examples: Sequence[Example], chances: Array) -> Samples:
     """Return "policy" and "pass", from a row for each example of chances by point."""
-    grid, legality = grid_of(examples), np.array([example.legality for example in examples])
+    grid = grid_of(examples)
+    legality = np.array([example.legality for example in examples])
     # A record may hold a move that our reading of its rules forbids.
     policy = np.where((legality == LEGAL) | (chances > 0), chances, -1).astype(np.float16)
     return {"policy": np.ascontiguousarray(policy[:, grid]), "pass": policy[:, PASS].copy()}

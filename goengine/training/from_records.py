@@ -37,13 +37,16 @@ class RecordsTrainer(NetworkTrainer):
 
     def _held_out_examples(self) -> list[Example]:
         recipe = self._recipe
-        texts, random = self._games.held_out[: recipe.validation], np.random.default_rng(recipe.seed)
+        texts = self._games.held_out[: recipe.validation]
+        random = np.random.default_rng(recipe.seed)
         if examples := plain_examples(texts, self._games.main_size, recipe.validation, random):
             return examples
         raise GoError("none of the held-out games could be read")
 
     def _round(self) -> None:
-        recipe, progress, before = self._recipe, self.progress, self.progress.labelled
+        recipe = self._recipe
+        progress = self.progress
+        before = self.progress.labelled
         if progress.seconds < _LAST_SAMPLES * recipe.minutes * 60 or not len(self._window):
             job = self._job()
             for number, samples in self._gather(partial(job, order) for order in self._orders()):

@@ -54,7 +54,8 @@ class Games:
         # Steps of the golden ratio spread evenly, so even a short run gets each size's share.
         edges = np.cumsum(list(self._shares.values()))
         size = list(self._shares)[np.searchsorted(edges, number * 0.6180339887 % 1 * edges[-1], "right")]
-        count, texts = max(points // sample_cost(size), 1), self._training[size]
+        count = max(points // sample_cost(size), 1)
+        texts = self._training[size]
         shuffled = np.random.default_rng([self._seed, number, 1]).permutation(len(texts))
         chosen = shuffled[: count // _POSITIONS_PER_RECORD + 1]
         return Order(self._seed, number, size, count, [texts[index] for index in chosen])

@@ -31,8 +31,11 @@ class Learner:
         optimiser: type[Optimiser] = Muon,
     ) -> None:
         """`weights` names the `LOSSES` to learn from."""
-        self.twin, self.optimiser, self._weights = twin, optimiser(twin), weights
-        self._threads, self._pool = threads, ThreadPoolExecutor(threads)
+        self.twin = twin
+        self.optimiser = optimiser(twin)
+        self._weights = weights
+        self._threads = threads
+        self._pool = ThreadPoolExecutor(threads)
         self._use_kernels = use_kernels and twin.device.type == "cpu" and has_backward_kernels(twin.network)
         self._plans: dict[int, tuple[Plan, list[Tape]]] = {}
 
@@ -55,7 +58,8 @@ class Learner:
         """Set each parameter's gradient of the mean loss, and return that loss."""
         if self._use_kernels:
             return self._by_kernels(batch)
-        targets, parameters = self._tensors(batch), list(self.twin.named_parameters().values())
+        targets = self._tensors(batch)
+        parameters = list(self.twin.named_parameters().values())
         loss = self._loss(self.twin(targets["planes"], targets["scalars"]), targets) / sample_count(batch)
         gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)  # A loss need not reach them all.
         for parameter, gradient in zip(parameters, gradients, strict=True):
@@ -91,7 +95,8 @@ class Learner:
         ]
 
     def _by_kernels(self, batch: Samples) -> float:
-        size, count = board_size(batch), sample_count(batch)
+        size = board_size(batch)
+        count = sample_count(batch)
         each = max(_TAPE_POINTS // size**2, 1)
         if size not in self._plans:
             plan = Plan(self.twin.network, size, [*OUTPUTS, *self._weights.keys() & {"hint"}])
@@ -100,7 +105,9 @@ class Learner:
         plan.load(self._live_layers())
 
         def share(thread: int) -> float:
-            tape, loss, end = tapes[thread], 0.0, count * (thread + 1) // self._threads
+            tape = tapes[thread]
+            loss = 0.0
+            end = count * (thread + 1) // self._threads
             tape.total[:] = 0
             for start in range(count * thread // self._threads, end, each):
                 part = rows(batch, slice(start, min(start + each, end)))

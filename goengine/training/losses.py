@@ -58,13 +58,15 @@ def _policy_gradient(batch: BatchOutputs) -> torch.Tensor:
 
 def _margin(batch: BatchOutputs) -> torch.Tensor:
     """One game gives no deviation, so that is learned from how far the network's own guess was off."""
-    score, margin = batch.score(), batch.targets["margin"]
+    score = batch.score()
+    margin = batch.targets["margin"]
     miss = (margin - score[:, 0].detach()).abs()
     return _score_error(score, torch.stack([margin, _DEVIATIONS_PER_MISS * miss, margin], 1))
 
 
 def _ownership(batch: BatchOutputs) -> torch.Tensor:
-    owned, logits = (1 + batch.targets["ownership"] / 127) / 2, 2 * batch.outputs["ownership"][..., 0]
+    owned = (1 + batch.targets["ownership"] / 127) / 2
+    logits = 2 * batch.outputs["ownership"][..., 0]
     least = functional.binary_cross_entropy(owned, owned, reduction="sum")
     return (functional.binary_cross_entropy_with_logits(logits, owned, reduction="sum") - least) / owned[0].numel()
 

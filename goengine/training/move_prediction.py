@@ -34,15 +34,18 @@ class Replayer:
     """Replays games under one vocabulary."""
 
     def __init__(self, policies: Policies) -> None:
-        self._numbers, self._sensible = policies.tree.numbers, policies.rollout.weights
-        self._state, self._sheet = new_record(STATE), new_record(SHEET)
+        self._numbers = policies.tree.numbers
+        self._sensible = policies.rollout.weights
+        self._state = new_record(STATE)
+        self._sheet = new_record(SHEET)
         self._boards: dict[tuple[int, int], Record] = {}
 
     def _begin(self, text: bytes) -> Array:
         """Return the moves of a game that starts on an empty board, as far as the colours alternate."""
         try:
             record = parse_records(text)[0]
-            size, moves = (record.width, record.height), []
+            size = (record.width, record.height)
+            moves = []
             for turn, (colour, vertex) in enumerate([] if record.setups else record.moves):
                 if colour != (Colour.WHITE if turn % 2 else Colour.BLACK):
                     break
@@ -73,12 +76,14 @@ def _is_legal(state: Record, point: int, colour: int) -> bool:
 
 @kernel
 def _collect(state: Record, sheet: Record, sensible: Array, moves: Array, found: Array) -> int:
-    count, colour = 0, BLACK
+    count = 0
+    colour = BLACK
     for point in moves:
         if not _is_legal(state, point, colour):
             break
         if point != PASS:
-            found[count, 0], found[count, 1] = seen_by(colour, diamond_at(state.board, point, state.square[point])), -1
+            found[count, 0] = seen_by(colour, diamond_at(state.board, point, state.square[point]))
+            found[count, 1] = -1
             if state.last != PASS:
                 few = list_tactics(state.board, state.last, colour, sheet.tactics)
                 found[count, 1] = response_pattern(state, colour) | few

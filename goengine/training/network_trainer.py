@@ -85,7 +85,8 @@ class NetworkTrainer(Trainer):
     def network(self) -> Network:
         """Return the mean of the recent weights, with a name and notes."""
         with self._learner.optimiser.averaged():
-            network, progress = self._learner.twin.to_network(), self.progress
+            network = self._learner.twin.to_network()
+            progress = self.progress
         stage = {"method": self.method, "goengine": __version__, **self._notes, "seed": self._recipe.seed}
         stages = [
             *network.notes.get("training", []),
@@ -132,13 +133,16 @@ class NetworkTrainer(Trainer):
     def _step(self, batch: Samples) -> float:
         progress = self.progress
         loss = self._learner.step(batch, min((progress.steps + 1) / self.optimiser.warm_up_steps, self._rate()))
-        progress.steps, progress.trained = progress.steps + 1, progress.trained + sample_count(batch)
+        progress.steps = progress.steps + 1
+        progress.trained = progress.trained + sample_count(batch)
         self._tick()
         return loss
 
     def _learn(self, samples: float) -> None:
         """Train on so many samples from the window."""
-        recipe, progress, goal = self._recipe, self.progress, self.progress.trained + samples
+        recipe = self._recipe
+        progress = self.progress
+        goal = self.progress.trained + samples
         while progress.trained < goal and (time.monotonic() < self._run_ends() or not progress.steps):
             random = np.random.default_rng([recipe.seed, progress.steps, 2])
             self._step(self._window.batch(sample_cost(19) * recipe.batch, random))

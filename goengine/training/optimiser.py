@@ -12,14 +12,18 @@ from goengine.jit.kernel import Array
 from goengine.network.operations.convolution import Convolution
 from goengine.network.twin import TorchNetwork
 
-_MUON_RATE, _MUON_MOMENTUM, _MUON_DECAY = 0.008, 0.95, 0.02
-_ADAM_RATE, _ADAM_DECAY = 0.002, 0.01
+_MUON_RATE = 0.008
+_MUON_MOMENTUM = 0.95
+_MUON_DECAY = 0.02
+_ADAM_RATE = 0.002
+_ADAM_DECAY = 0.01
 # Pooled inputs hardly differ between positions, so Adam's steps on their weights all add up and must be smaller.
 _POOLED_RATE = 0.0005
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Keller Jordan's coefficients
 _MAX_GRADIENT = 10.0  # norm
 _AVERAGED_STEPS = 100
-_PLAIN_RATE, _PLAIN_AVERAGED_STEPS = 0.012, 30
+_PLAIN_RATE = 0.012
+_PLAIN_AVERAGED_STEPS = 30
 
 
 def orthogonalised(matrices: torch.Tensor) -> torch.Tensor:

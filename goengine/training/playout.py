@@ -21,7 +21,10 @@ from goengine.training.trainer import Trainer
 
 _NAMES = ("rollout", "tree")
 _SAMPLE_GAMES = 8000
-_SQUARES, _RESPONSES, _DIAMONDS, _LEAST_COUNT = 8000, 12_000, 30_000, 4  # the most patterns, and how rare they may be
+_SQUARES = 8000  # the most patterns of each kind
+_RESPONSES = 12_000
+_DIAMONDS = 30_000
+_LEAST_COUNT = 4  # A rarer pattern is dropped.
 _RATE = 0.4
 _FIRST_SQUARED_GRADIENT = 0.5  # It keeps a rare pattern's first steps small.
 _ROUND_SECONDS = 20
@@ -45,7 +48,8 @@ def choose_vocabulary(texts: list[bytes]) -> Vocabulary:
 
 def measure(policies: Policies, texts: list[bytes]) -> dict[str, float]:
     """Return each policy's mean loss, and how often its first choice is the record's move. Passes are left out."""
-    replayer, tallies = Replayer(policies), np.zeros(len(_NAMES), TALLY)
+    replayer = Replayer(policies)
+    tallies = np.zeros(len(_NAMES), TALLY)
     pupils = _new_pupil(policies.rollout_weights), _new_pupil(policies.tree_weights)
     for text in texts:
         replayer.study(text, *pupils, 0, tallies)
@@ -96,12 +100,14 @@ class PlayoutTraining(Trainer):
             tallies = np.zeros(len(_NAMES), TALLY)
             text = self._games[progress.steps % len(self._games)]
             self._replayer.study(text, *self._pupils, _RATE * self._rate(), tallies)
-            progress.steps, progress.trained = progress.steps + 1, progress.trained + int(tallies["moves"][0])
+            progress.steps = progress.steps + 1
+            progress.trained = progress.trained + int(tallies["moves"][0])
             self._tick()
         self._measure()
 
     def _measure(self) -> None:
-        progress, (rollout, tree) = self.progress, self._pupils
+        progress = self.progress
+        (rollout, tree) = self._pupils
         notes = {"goengine": __version__, "seed": self._recipe.seed, "games": progress.steps, "moves": progress.trained}
         policies = replace(self._initial, rollout_weights=rollout.weights, tree_weights=tree.weights, notes=notes)
         measured = measure(policies, self._held_out)

@@ -16,7 +16,8 @@ _PANELS = {
 def plot(metrics: Sequence[Mapping[str, float]]) -> bytes:
     """Return a PNG file."""
     second = next(panel for panel in _PANELS.items() if metrics[0].keys() & set(panel[1]))
-    figure, minutes = Figure((10, 4)), [line["seconds"] / 60 for line in metrics]
+    figure = Figure((10, 4))
+    minutes = [line["seconds"] / 60 for line in metrics]
     figure.subplots_adjust(left=0.07, right=0.98, bottom=0.13, top=0.9)
     for axes, (title, names) in zip(figure.subplots(1, 2), (("Loss", ("loss",)), second), strict=True):
         for name in names:

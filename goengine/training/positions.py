@@ -30,7 +30,8 @@ _RULES = {
 }
 _FROM_RECORD = 10  # positions taken from each record
 _PLAYED_FROM_RECORD = 40  # and where no teacher has to label them, so that reading is what they cost
-_DETOURS, _DETOUR_LENGTH = 3, 10  # short lines that the student plays from a record, and their most moves
+_DETOURS = 3  # short lines that the student plays from a record
+_DETOUR_LENGTH = 10  # their most moves
 _PLAYED_OUT = 0.2  # the share of records that the student finishes
 _FROM_OWN_PLAY = 16  # positions taken from such an ending, or from a game of the student's own
 _BLUNDERS = 0.04  # the share of the student's moves that are drawn nearly at random
@@ -78,7 +79,8 @@ class Explorer:
     """Makes varied positions on one size of board."""
 
     def __init__(self, student: Network, size: int, random: np.random.Generator) -> None:
-        self._size, self._random = size, random
+        self._size = size
+        self._random = random
         self._student = PolicyPlayer(student, size, random)
 
     def examples(self, texts: Sequence[bytes]) -> Iterator[Example]:
@@ -131,7 +133,8 @@ class Explorer:
 
     def _with_some_komi(self, example: Example) -> Example:
         """Most positions of a real game are as good as decided, and teach little about the chances of winning."""
-        position, draw = example.position, self._random.random()
+        position = example.position
+        draw = self._random.random()
         if draw < _BALANCED:
             lead = (
                 Colour(position.to_move).sign

@@ -17,8 +17,10 @@ from goengine.training.recipe import ReinforceRecipe
 from goengine.training.samples import joined, rows, sample_cost, sample_count
 
 _ROUND_SECONDS = 30
-_PAIRS_PER_JOB, _LEAST_JOBS = 32, 2
-_TRIAL_JOBS, _PAIRS_PER_TRIAL = 8, 25
+_PAIRS_PER_JOB = 32
+_LEAST_JOBS = 2
+_TRIAL_JOBS = 8
+_PAIRS_PER_TRIAL = 25
 _POOL = 20  # the most versions that are kept, beside the first
 
 
@@ -32,21 +34,25 @@ class Reinforcement(NetworkTrainer):
 
     def _open(self) -> None:
         super()._open()
-        self._folder, self._first = self._recipe.run / "pool", share(self._initial)
+        self._folder = self._recipe.run / "pool"
+        self._first = share(self._initial)
         self._folder.mkdir(exist_ok=True)
         self._pool = {path: share(load_network(path)) for path in sorted(self._folder.glob("[0-9]*.npz"))}
 
     def _round(self) -> None:
-        ends, losses = time.monotonic() + _ROUND_SECONDS, self._play_and_learn()
+        ends = time.monotonic() + _ROUND_SECONDS
+        losses = self._play_and_learn()
         while time.monotonic() < ends and self._seconds_left():
             losses += self._play_and_learn()
-        network, progress = self.network(), self.progress
+        network = self.network()
+        progress = self.progress
         shared = share(network)
         trials = (
             partial(trial_games, self._recipe.setup, shared, self._first, _PAIRS_PER_TRIAL, self._next_seed())
             for _ in range(_TRIAL_JOBS)
         )
-        points, games = sum(self._gather(trials)), 2 * _TRIAL_JOBS * _PAIRS_PER_TRIAL
+        points = sum(self._gather(trials))
+        games = 2 * _TRIAL_JOBS * _PAIRS_PER_TRIAL
         if points / games >= max((line["score"] for line in progress.metrics), default=0):
             save_network(network, self._run.best)
         path = self._folder / f"{len(progress.metrics):08}.npz"
@@ -61,8 +67,10 @@ class Reinforcement(NetworkTrainer):
 
     def _play_and_learn(self) -> list[float]:
         """Each move is learned from once, by nearly the policy that chose it. Return the losses."""
-        progress, random = self.progress, np.random.default_rng(self._next_seed())
-        learner, pool = share(self._learner.twin.to_network()), [self._first, *self._pool.values()]
+        progress = self.progress
+        random = np.random.default_rng(self._next_seed())
+        learner = share(self._learner.twin.to_network())
+        pool = [self._first, *self._pool.values()]
         opponents = [pool[index] for index in random.integers(len(pool), size=max(self._executor.workers, _LEAST_JOBS))]
         jobs = (
             partial(rewarded_games, self._recipe.setup, learner, each, _PAIRS_PER_JOB, self._next_seed())

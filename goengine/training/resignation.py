@@ -9,7 +9,8 @@ PLAYED_OUT = 0.2  # the share of games in which nobody resigns
 REMEMBERED = 200  # of those
 
 _WRONG = 0.05  # the share of them that the threshold may have got wrong
-_LEAST_GAMES, _HIGHEST = 40, 0.1
+_LEAST_GAMES = 40
+_HIGHEST = 0.1
 _TURNS = 3  # A player resigns only after so many hopeless turns in a row.
 
 

@@ -46,8 +46,11 @@ class Progress:
 
 class Run:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.initial, self.best = folder, folder / "initial.npz", folder / "best.npz"
-        self._checkpoint, self._metrics = folder / "checkpoint.npz", folder / "metrics.jsonl"
+        self.folder = folder
+        self.initial = folder / "initial.npz"
+        self.best = folder / "best.npz"
+        self._checkpoint = folder / "checkpoint.npz"
+        self._metrics = folder / "metrics.jsonl"
 
     def save(self, arrays: dict[str, Array], progress: Progress) -> None:
         text = json.dumps(asdict(progress)).encode()

@@ -33,11 +33,15 @@ _MOVES_PER_POINT = 3  # the cap on a game's length
 _MEMORY = 16 << 20
 # Playout cap randomisation: values need many games, and policies need deep searches. So only this share of the moves
 # gets the full search and becomes a sample. The others get this share of its visits.
-_FULL_MOVES, _FAST_VISITS = 0.25, 1 / 6
-_NOISE_SHARE, _NOISE_TOTAL = 0.25, 10.8  # of the root's priors; the Dirichlet's alphas, summed over the moves
+_FULL_MOVES = 0.25
+_FAST_VISITS = 1 / 6
+_NOISE_SHARE = 0.25  # of the root's priors
+_NOISE_TOTAL = 10.8  # the Dirichlet's alphas, summed over the moves
 _FLATTENING = 1.2  # a temperature on the root's priors, against the policy's closing in on itself
-_HOT, _COLD = 1.0, 0.15  # The temperature of the choice of move halves its gap every board's side of moves.
-_ODD_KOMI, _KOMI_DEVIATION = 0.5, 2.0  # the share of games whose komi is moved, so that margins are learned too
+_HOT = 1.0
+_COLD = 0.15  # The temperature of the choice of move halves its gap every board's side of moves.
+_ODD_KOMI = 0.5  # the share of games whose komi is moved, so that margins are learned too
+_KOMI_DEVIATION = 2.0
 _SEARCH_SHARE = 0.4  # of a sample's outcome; the rest is the game's result
 
 
@@ -83,7 +87,8 @@ def self_play(
     setup: SearchSetup, network: Network, games: int, threshold: float, seconds: float, seed: Sequence[int]
 ) -> list[Played]:
     """Play games, resigning below a win rate of `threshold`. Those not finished within `seconds` are left out."""
-    random, until = np.random.default_rng(seed), time.monotonic() + seconds
+    random = np.random.default_rng(seed)
+    until = time.monotonic() + seconds
     search = _new_search(setup, network, random)
     played = []
     with suppress(TimeoutError):
@@ -97,7 +102,9 @@ def _play(
 ) -> Played | None:
     komi = setup.komi + round(2 * random.normal(0, _KOMI_DEVIATION)) / 2 * (random.random() < _ODD_KOMI)
     game = Game(setup.size, komi, replace(_RULES, ko=Ko(int(random.integers(len(Ko))))))
-    is_played_out, watch, searched = random.random() < PLAYED_OUT, Watch(), []
+    is_played_out = random.random() < PLAYED_OUT
+    watch = Watch()
+    searched = []
     examples: list[Example] = []
     ending = None
 
@@ -136,7 +143,8 @@ def gate_games(
     setup: SearchSetup, first: Network, second: Network, pairs: int, seconds: float, seed: Sequence[int]
 ) -> list[float]:
     """Play openings twice, with the colours swapped. Return `first`'s points in each pair that ended in time."""
-    random, until = np.random.default_rng(seed), time.monotonic() + seconds
+    random = np.random.default_rng(seed)
+    until = time.monotonic() + seconds
     searches = [_new_search(setup, each, random) for each in (first, second)]
 
     def best(search: Search, game: Game) -> str:

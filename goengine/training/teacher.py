@@ -23,7 +23,8 @@ HINTS = 32  # channels of the digest
 
 def encode_examples(examples: Sequence[Example], student: Network, teacher: Network) -> Samples:
     """Return samples without targets, but with what `label` needs to add them."""
-    grid, samples = grid_of(examples), inputs(examples, student)
+    grid = grid_of(examples)
+    samples = inputs(examples, student)
     samples |= {f"teacher_{name}": array for name, array in inputs(examples, teacher).items()}
     samples["legal"] = np.array([example.legality[grid.ravel()] == LEGAL for example in examples])
     samples["played"] = np.array([grid == example.played for example in examples], np.int8)
@@ -42,7 +43,8 @@ def _softmax(logits: Array) -> Array:
 
 def label(samples: Samples, teacher: Network, backend: Backend) -> Samples:
     """Turn what `encode_examples` gave into finished samples."""
-    count, size = sample_count(samples), board_size(samples)
+    count = sample_count(samples)
+    size = board_size(samples)
     raw = backend(samples["teacher_planes"], samples["teacher_scalars"])
     logits = np.where(samples["legal"], raw["policy"][..., 0].reshape(count, -1), -np.inf)
     policy = _softmax(np.concatenate([logits, raw["pass"][:, :1]], 1))
@@ -67,7 +69,8 @@ def with_hints(teacher: Network, samples: Samples) -> Network:
     """
     if "trunk" not in teacher.shapes:
         raise GoError("the teacher has no layer named 'trunk'")
-    run, channels = on_cpu(teacher, board_size(samples), ["trunk"]), teacher.shapes["trunk"].channels
+    run = on_cpu(teacher, board_size(samples), ["trunk"])
+    channels = teacher.shapes["trunk"].channels
     seen = {"planes": samples["teacher_planes"], "scalars": samples["teacher_scalars"]}
 
     def trunks(symmetries: Sequence[int]) -> Iterator[Array]:
@@ -77,11 +80,13 @@ def with_hints(teacher: Network, samples: Samples) -> Network:
             back = {5: 6, 6: 5}.get(symmetry, symmetry)  # Only the quarter turns do not undo themselves.
             yield turned({"hint": trunk}, back)["hint"].reshape(-1, channels)
 
-    upright, other = np.concatenate([*trunks([0])]), np.concatenate([*trunks(range(1, SYMMETRIES))])
+    upright = np.concatenate([*trunks([0])])
+    other = np.concatenate([*trunks(range(1, SYMMETRIES))])
     mean = upright.mean(0)
     shared = (upright - mean).T @ (other - mean) / len(upright)
     variances, directions = np.linalg.eigh(shared + shared.T)
-    variances, directions = np.maximum(variances[::-1][:HINTS] / 2, 1e-8), directions[:, ::-1][:, :HINTS]
+    variances = np.maximum(variances[::-1][:HINTS] / 2, 1e-8)
+    directions = directions[:, ::-1][:, :HINTS]
     # Half whitened: strong directions still count for more, but do not drown the rest. The mean variance is 1.
     weights = (directions / variances**0.25 / np.sqrt(np.sqrt(variances).mean())).astype(np.float32)
     projection = Convolution("hint.sum", "trunk", weights[None, None])

@@ -41,7 +41,9 @@ class Trainer(ABC):
 
     def train(self, show: Callable[[Progress], None]) -> None:
         """Go on until the time is spent, or until `stop_after`. `show` is called often."""
-        recipe, progress, self._show = self._recipe, self.progress, show
+        recipe = self._recipe
+        progress = self.progress
+        self._show = show
         self._zero = time.monotonic() - progress.seconds
         self._end = min(recipe.minutes * 60, progress.seconds + (recipe.stop_after or recipe.minutes) * 60)
         try:

@@ -13,7 +13,8 @@ from goengine.training.policy_games import valued_positions
 from goengine.training.recipe import ValueRecipe
 from goengine.training.samples import Samples, joined, sample_count
 
-_JOBS_PER_WORKER, _POINTS_PER_JOB = 10, 200 * 81  # in a round; a job's games, times the board's area
+_JOBS_PER_WORKER = 10  # in a round
+_POINTS_PER_JOB = 200 * 81  # a job's games, times the board's area
 _GATHERING = 0.7  # the most of the time left that a round's games take
 _HELD_OUT_GAMES = 50  # in a job
 
@@ -35,7 +36,9 @@ class ValueTraining(NetworkTrainer):
         return self._held_out(self._unseen_games)
 
     def _round(self) -> None:
-        recipe, progress, validation = self._recipe, self.progress, self._validation
+        recipe = self._recipe
+        progress = self.progress
+        validation = self._validation
 
         def jobs() -> Iterator[partial[Samples]]:
             has_time = self._part_of_the_time(_GATHERING)
@@ -43,7 +46,8 @@ class ValueTraining(NetworkTrainer):
                 if has_time() or not index:
                     yield partial(self._job, _POINTS_PER_JOB // max(recipe.size, 9) ** 2, self._next_seed())
 
-        number, samples = progress.orders, joined(list(self._gather(jobs())))
+        number = progress.orders
+        samples = joined(list(self._gather(jobs())))
         self._window.add(number, samples)
         progress.games = progress.labelled = progress.labelled + sample_count(samples)
         self._learn(recipe.reuse * sample_count(samples))

@@ -14,7 +14,8 @@ _PIECES = 16  # A batch is drawn in this many pieces, each from one file and und
 class Window:
     def __init__(self, folder: Path, capacity: int) -> None:
         """Open a folder, and keep its newest `capacity` samples or a few more."""
-        self._folder, self.capacity = folder, capacity
+        self._folder = folder
+        self.capacity = capacity
         self._shards = {path: load_arrays(path) for path in sorted(folder.glob("[0-9]*.npz"))}
 
     def __len__(self) -> int:
@@ -33,7 +34,8 @@ class Window:
     def batch(self, points: int, random: np.random.Generator) -> Samples:
         """Draw samples of one size with about `points` points in all, so that every sample is equally likely."""
         shards = [self._shards[path] for path in sorted(self._shards)]
-        counts, sizes = np.array([sample_count(shard) for shard in shards]), np.array([board_size(s) for s in shards])
+        counts = np.array([sample_count(shard) for shard in shards])
+        sizes = np.array([board_size(s) for s in shards])
         per_piece = np.array([max(points // sample_cost(size) // _PIECES, 1) for size in sizes])
         first = random.choice(len(shards), p=counts / per_piece / (counts / per_piece).sum())
         alike = counts * (sizes == sizes[first])

@@ -21,7 +21,8 @@ from goengine.training.self_play import Played, SearchSetup, gate_games, self_pl
 _POINTS_PER_JOB = 4 * 49  # a job's games, times the board's area
 _PROMOTION = 0.55  # of the points
 # The window grows, so that the first, nearly random games are soon forgotten.
-_FIRST_WINDOW, _WINDOW_GROWTH = 3000, 0.35
+_FIRST_WINDOW = 3000
+_WINDOW_GROWTH = 0.35
 _GATHERING = 0.7  # the most of the time left that a round's self-play takes
 _OVERTIME = 30  # seconds that the last gate may take, so that what was learned last is not lost
 
@@ -44,14 +45,17 @@ class SelfPlayTraining(NetworkTrainer):
         compile_preset("zero", recipe.device)  # once, and not in each worker
 
     def _round(self) -> None:
-        recipe, progress = self._recipe, self.progress
+        recipe = self._recipe
+        progress = self.progress
         best = share(load_network(self._run.best))
-        threshold, number = calibrate(progress.lowest), progress.orders
+        threshold = calibrate(progress.lowest)
+        number = progress.orders
         games = [game for games in self._gather(self._self_play_jobs(best, threshold)) for game in games]
         if not games:
             return
         samples = joined([game.samples for game in games])
-        progress.games, progress.labelled = progress.games + len(games), progress.labelled + sample_count(samples)
+        progress.games = progress.games + len(games)
+        progress.labelled = progress.labelled + sample_count(samples)
         progress.lowest = [*progress.lowest, *(game.lowest for game in games if game.lowest is not None)][-REMEMBERED:]
         measured = self._measure(samples)  # while they are still unseen
         self._window.capacity = min(round(_FIRST_WINDOW + _WINDOW_GROWTH * progress.labelled), recipe.window)
@@ -60,7 +64,8 @@ class SelfPlayTraining(NetworkTrainer):
         progress.note(measured | {"resign_winrate": threshold} | self._gate(best))
 
     def _self_play_jobs(self, best: Network, threshold: float) -> Iterator[partial[list[Played]]]:
-        wanted, has_time = self._recipe.round_games, self._part_of_the_time(_GATHERING)
+        wanted = self._recipe.round_games
+        has_time = self._part_of_the_time(_GATHERING)
         job = partial(self_play, self._setup, best)
         cut_off = time.monotonic() + _GATHERING * (self._run_ends() - time.monotonic())
         if not self.progress.steps:  # However short a run is, it learns from one game.
@@ -73,8 +78,10 @@ class SelfPlayTraining(NetworkTrainer):
 
     def _gate(self, best: Network) -> dict[str, float]:
         """Play the candidate against the best. Games that there is no time for count as lost."""
-        candidate, wanted = self.network(), math.ceil(self._recipe.gate_games / 2)
-        each, job = max(self._games_a_job // 2, 1), partial(gate_games, self._setup, share(candidate), best)
+        candidate = self.network()
+        wanted = math.ceil(self._recipe.gate_games / 2)
+        each = max(self._games_a_job // 2, 1)
+        job = partial(gate_games, self._setup, share(candidate), best)
         until = max(self._run_ends(), time.monotonic()) + _OVERTIME
         jobs = (
             partial(job, min(each, wanted - start), seconds, self._next_seed())

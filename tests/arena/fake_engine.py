@@ -16,7 +16,8 @@ parser.add_argument("--wait", help="a file; after the first game, move only once
 parser.add_argument("--noisy", action="store_true")
 options = parser.parse_args()
 replies = dict(options.reply) | {"list_commands": "play\ngenmove\ntime_left\nkata-set-rules", "name": "Fake"}
-scripts, games = {}, 0
+scripts = {}
+games = 0
 
 
 def answer(text):
@@ -37,7 +38,8 @@ for line in sys.stdin:
     if options.noisy:
         sys.stderr.write("chatter " * 50_000)
     if words[0] == "clear_board":
-        scripts, games = {"B": options.black.split(), "W": options.white.split()}, games + 1
+        scripts = {"B": options.black.split(), "W": options.white.split()}
+        games = games + 1
     if scripted := [reply for start, reply in replies.items() if line.startswith(start)]:
         answer(scripted[0])
     elif words[0] == "genmove":

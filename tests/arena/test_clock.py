@@ -18,7 +18,8 @@ def test_sudden_death_only_runs_down():
 
 
 def test_a_move_spills_from_main_time_into_a_period_which_its_last_stone_renews():
-    clock, states = RefereeClock(MatchTime.parse("10+30/2")), []
+    clock = RefereeClock(MatchTime.parse("10+30/2"))
+    states = []
     for seconds in (4, 11, 20, 1):
         clock.spend(seconds)
         states.append((clock.seconds, clock.count, clock.available))
@@ -27,7 +28,8 @@ def test_a_move_spills_from_main_time_into_a_period_which_its_last_stone_renews(
 
 
 def test_byoyomi_loses_only_the_periods_that_run_out():
-    clock, states = RefereeClock(MatchTime.parse("10+5x3")), []
+    clock = RefereeClock(MatchTime.parse("10+5x3"))
+    states = []
     for seconds in (4, 10, 4.9, 6):
         clock.spend(seconds)
         states.append((clock.report, clock.available))

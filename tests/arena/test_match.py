@@ -11,7 +11,8 @@ from goengine.records.reading import read_records
 from tests.arena.support import fake, is_running, join, logs, posix_only, wait_until
 from tests.support import GOENGINE, peer
 
-PASSER, RESIGNER = fake(), fake(black="resign", white="resign")
+PASSER = fake()
+RESIGNER = fake(black="resign", white="resign")
 
 
 def run(*words):
@@ -35,7 +36,8 @@ def error_of(*words):
 
 
 def test_a_sweep_is_valid_json_from_either_side():
-    won, lost = summary(PASSER, RESIGNER, "--games=3"), summary(RESIGNER, PASSER, "--games=3")
+    won = summary(PASSER, RESIGNER, "--games=3")
+    lost = summary(RESIGNER, PASSER, "--games=3")
 
     assert (tally(won), won["score"], won["elo_interval"][1]) == ((3, 3, 0, 0), 1, None)
     assert (tally(lost), lost["score"], lost["elo_interval"][0]) == ((3, 0, 3, 0), 0, None)
@@ -66,7 +68,8 @@ def test_the_sprt_ends_a_match_for_good(tmp_path, a, b, decision):
 
 
 def test_parallel_games_use_one_pair_of_engines_each_and_share_openings_in_pairs(tmp_path):
-    engine, folder = fake(log=tmp_path), tmp_path / "results"
+    engine = fake(log=tmp_path)
+    folder = tmp_path / "results"
 
     assert tally(summary(engine, engine, "--games=6", "--parallel=2", "--results", folder)) == (6, 3, 3, 0)
 

@@ -44,7 +44,8 @@ def test_openings_repeat_only_when_there_are_no_more():
 
 @pytest.mark.parametrize("name", ["all.sgf", "all.sgfs", "all.sgfs.xz", "folder"])
 def test_records_give_their_first_moves_if_they_fit_the_match(tmp_path, name):
-    source, text = tmp_path / name, b"\n".join(GAMES)
+    source = tmp_path / name
+    text = b"\n".join(GAMES)
     if name == "folder":
         (source / "inner").mkdir(parents=True)
         for index, game in enumerate(GAMES):

@@ -12,7 +12,8 @@ from goengine.errors import GoError
 from tests.arena.support import fake, logs
 
 # On 5x5, Black walls off 15 points and White 10. White's A3 is dead; counted as alive, it spoils Black's area.
-BLACK_WALL, WHITE_WALL = "C1 C2 C3 C4 C5", "D1 D2 D3 D4 D5 A3"
+BLACK_WALL = "C1 C2 C3 C4 C5"
+WHITE_WALL = "D1 D2 D3 D4 D5 A3"
 
 
 def play(a, b, games=1, opening=(), **settings):
@@ -71,7 +72,8 @@ def test_refusing_a_legal_move_loses():
     ],
 )
 def test_suicide_is_judged_by_the_rules_or_else_by_the_opponent(rules, replies, ending, length):
-    black, white = fake(black="A1 pass pass B1"), fake(white="A2 B2 C1", replies=replies)
+    black = fake(black="A1 pass pass B1")
+    white = fake(white="A2 B2 C1", replies=replies)
 
     outcome = outcome_of(black, white, rules=RULE_SETS.get(rules))
 

@@ -37,7 +37,9 @@ def test_a_few_pairs_decide_nothing():
 
 @pytest.mark.parametrize(("elo", "truth"), [(0, "H0"), (150, "H1")])
 def test_simulated_matches_are_seldom_decided_wrongly(elo, truth):
-    rng, test, decisions = random.Random(1), Sprt(0, 150), []
+    rng = random.Random(1)
+    test = Sprt(0, 150)
+    decisions = []
     for _ in range(100):
         pairs = [0] * 5
         while not (decision := test.decision(pairs)):

@@ -60,7 +60,9 @@ def test_ratings_maximise_the_likelihood():
 
 
 def test_intervals_hold_the_true_ratings_95_times_in_100():
-    random, true, inside = np.random.default_rng(0), np.array([-150.0, -20, 50, 120]), []
+    random = np.random.default_rng(0)
+    true = np.array([-150.0, -20, 50, 120])
+    inside = []
     for _ in range(300):
         wins = np.triu(random.binomial(40, expected_score(true[:, None] - true[None])), 1)
         ratings = rate(wins + np.triu(40 - wins, 1).T)

@@ -11,7 +11,8 @@ from tests.support import random_game
 
 
 def check_incremental_fields(game):
-    board, plain = game.position().board, slow.board_of(game)
+    board = game.position().board
+    plain = slow.board_of(game)
     empty = board.empty[: board.empty_count].tolist()
     assert sorted(empty) == sorted(point_at(*point) for point in plain if plain[point] == ".")
     assert board.slot[empty].tolist() == list(range(len(empty)))
@@ -39,9 +40,11 @@ def check_incremental_fields(game):
 
 @pytest.mark.parametrize(("size", "length", "every"), [(2, 40, 1), (3, 80, 1), (5, 200, 1), (9, 300, 3), (25, 900, 90)])
 def test_random_games_agree_with_sgfmill(size, length, every):
-    theirs, placed = boards.Board(size), dict.fromkeys(Colour, 0)
+    theirs = boards.Board(size)
+    placed = dict.fromkeys(Colour, 0)
     for turn, game in enumerate(random_game(size, size, length), 1):
-        (colour, vertex), ko = game.history[-1], None
+        (colour, vertex) = game.history[-1]
+        ko = None
         if vertex != "pass":
             ko = theirs.play(*coordinates(vertex)[::-1], colour.letter.lower())
             placed[colour] += 1

@@ -53,14 +53,17 @@ def test_no_rules_allow_the_suicide_of_one_stone(rules):
 @pytest.mark.parametrize("name", ["chinese", "chinese-kgs", "aga", "new-zealand", "tromp-taylor"])
 @pytest.mark.parametrize("size", [2, (3, 2), 3])
 def test_legality_agrees_with_remembering_every_board(name, size):
-    rules, repeats = RULE_SETS[name], 0
+    rules = RULE_SETS[name]
+    repeats = 0
     for seed in range(4):
         past = [(slow.board_of(Game(size)), "X")]
         for game in random_game(seed, size, 60, rules=name):
-            board, mark = slow.board_of(game), slow.MARKS[game.to_move]
+            board = slow.board_of(game)
+            mark = slow.MARKS[game.to_move]
             past.append((board, mark))
             for vertex in game.vertices():
-                point, legal = coordinates(vertex), False
+                point = coordinates(vertex)
+                legal = False
                 if board[point] == ".":
                     after = slow.played(board, point, mark)
                     legal = after != board and (after[point] == mark or rules.suicide)

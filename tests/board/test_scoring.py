@@ -65,7 +65,8 @@ def test_stone_scoring_taxes_each_group():
 
 
 def test_outside_games_count_to_their_recorded_results():
-    wrong, cases = [], [json.loads(line) for line in shared("positions/scoring.jsonl").read_text().splitlines()]
+    wrong = []
+    cases = [json.loads(line) for line in shared("positions/scoring.jsonl").read_text().splitlines()]
     for case in (case for case in cases if "result" in case):
         game = Game(case["size"], case["komi"], case["rules"])
         game.handicap = 0  # Its compensation is in the komi.

@@ -38,7 +38,8 @@ def test_a_cache_that_cannot_be_written_is_a_warning_and_fails_the_warmup(monkey
     def one():
         return 1
 
-    one.__module__, one.__qualname__ = "goengine.files", "one"  # Only the package's own kernels are cached.
+    one.__module__ = "goengine.files"
+    one.__qualname__ = "one"  # Only the package's own kernels are cached.
     monkeypatch.setattr(warmup, "compile_everything", lambda cores: kernel(one)() + kernel(one)())
     monkeypatch.setattr("goengine.cli.warmup.candidates", lambda *_: {})
     monkeypatch.setattr(cache, "write_failure", None)

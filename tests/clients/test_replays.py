@@ -40,10 +40,12 @@ def report_of(block, owners=0):
 
 def burst(gtp, commands, ending="\n"):
     """Send commands written as "a / b" in one write. All must succeed, each under its id. Return their texts."""
-    lines, texts = commands.split(" / "), []
+    lines = commands.split(" / ")
+    texts = []
     gtp.write("".join(line + ending for line in lines))
     for line in lines:
-        head, response = "=" + re.match(r"\d*", line)[0], gtp.response()
+        head = "=" + re.match(r"\d*", line)[0]
+        response = gtp.response()
         assert re.match(rf"{head}(\s|$)", response), f"{line}: {response}"
         texts.append(response[len(head) + 1 :])
     return texts

@@ -102,7 +102,8 @@ def test_resigning_can_be_switched_off():
 def test_values_are_from_the_view_of_the_player_named(engine):
     game = game_from_diagram(WALLS, komi=-20)
 
-    black, white = engine.analyze(game, "b"), engine.analyze(game, "w")
+    black = engine.analyze(game, "b")
+    white = engine.analyze(game, "w")
 
     assert black.winrate > 0.8 > 0.2 > white.winrate
     assert black.score_lead > 10 > -10 > white.score_lead
@@ -137,7 +138,8 @@ def test_a_network_too_slow_for_the_clock_is_not_asked(monkeypatch):
 
 
 def test_on_a_clock_the_only_move_needs_no_search():
-    game, budget = game_from_diagram(". X . X\nX X X X"), Budget(600, 0, 600, True)
+    game = game_from_diagram(". X . X\nX X X X")
+    budget = Budget(600, 0, 600, True)
 
     decision = Engine(preset="uct").choose_move(game, seconds=600, budget=budget)
 
@@ -145,7 +147,8 @@ def test_on_a_clock_the_only_move_needs_no_search():
 
 
 def test_pondering_leaves_a_tree_for_the_next_move():
-    engine, game = Engine(preset="uct", visits=300, threads=1, seed=0), play_moves(Game(5), "b C3")
+    engine = Engine(preset="uct", visits=300, threads=1, seed=0)
+    game = play_moves(Game(5), "b C3")
 
     engine.ponder(game, lambda: False, 300)
     reply = engine.analyze(game, visits=1).best

@@ -52,7 +52,8 @@ def test_values_are_reported_at_the_games_own_komi(colour, lead, winrate):
 
 
 def test_only_a_search_for_whites_move_or_on_blacks_time_has_the_extra_komi():
-    engine, game = Engine(visits=20, threads=1, seed=0), handicap_game(5, 13)
+    engine = Engine(visits=20, threads=1, seed=0)
+    game = handicap_game(5, 13)
 
     def searched_komi():
         return engine._search.tree.header.root.komi - 5  # less the bonus for the stones

@@ -76,7 +76,8 @@ def test_a_doubtful_group_without_eyes_is_dead_if_it_stands_in_the_open(vitality
 
 
 def test_doubt_kills_nothing_in_an_unfinished_game_and_nothing_that_is_pass_alive():
-    opening, (game, _) = play_moves(Game(9), "b E5, w C3"), finished(". O . O X . X .\nO O O O X X X X")
+    opening = play_moves(Game(9), "b E5, w C3")
+    (game, _) = finished(". O . O X . X .\nO O O O X X X X")
 
     assert dead_stones(opening, dict.fromkeys(opening.vertices(), 0.1)) == []
     assert dead_stones(game, dict.fromkeys(game.vertices(), 1.0)) == []

@@ -76,7 +76,8 @@ def test_an_early_pass_is_not_agreed_to():
 
 def test_openings_vary_unless_the_seed_is_the_same():
     def opening(seed):
-        game, engine = Game(13), at_level("8k", seed)
+        game = Game(13)
+        engine = at_level("8k", seed)
         for _ in range(4):
             game.play(game.to_move, engine.choose_move(game).vertex)
         return game.history
@@ -102,7 +103,8 @@ def test_level_auto_wins_by_less_than_its_rank_would():
 
 
 def test_a_level_keeps_to_the_allowed_moves_and_to_a_deadline():
-    game, engine = Game(9), at_level("5d")
+    game = Game(9)
+    engine = at_level("5d")
     only_a1 = Avoid(Colour.BLACK, frozenset({"pass", *game.vertices()} - {"A1"}))
 
     assert engine.choose_move(game, avoid=[only_a1]).vertex == "A1"

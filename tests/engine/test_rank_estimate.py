@@ -40,7 +40,8 @@ def test_a_dan_player_finds_a_professionals_moves_more_often_than_a_beginner():
 
 
 def test_a_professional_is_placed_above_a_weak_level_and_more_games_narrow_the_interval():
-    estimator, game = RankEstimator(), Game()
+    estimator = RankEstimator()
+    game = Game()
     engine = Engine(level="20k", threads=1, memory=1, seed=0, resign=False)
     for _ in range(100):
         game.play(game.to_move, engine.choose_move(game).vertex)
@@ -49,7 +50,8 @@ def test_a_professional_is_placed_above_a_weak_level_and_more_games_narrow_the_i
     weak, strong = (estimator.evidence(record.replay())[Colour.WHITE] for record in records)
 
     assert weak.moves == 50 and estimator.estimate([weak]).high < estimator.estimate([strong]).low
-    one, five = estimator.estimate([weak]), estimator.estimate([weak] * 5)
+    one = estimator.estimate([weak])
+    five = estimator.estimate([weak] * 5)
     assert one.low < one.rank < one.high and 1 < five.high - five.low < one.high - one.low
     assert estimator.estimate([weak._replace(moves=5)]) is estimator.estimate([weak._replace(area=81)]) is None
 

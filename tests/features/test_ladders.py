@@ -29,7 +29,8 @@ def winning_moves(board, stone, mover, ko=None, first=False):
         after = slow.played(board, move, mover)
         if after[move] != mover:
             continue
-        new_ko, liberties = slow.ko_point(board, after, move), len(slow.liberties(after, stone))
+        new_ko = slow.ko_point(board, after, move)
+        liberties = len(slow.liberties(after, stone))
         if mover == board[stone]:
             wins = liberties > 2 or (
                 liberties == 2 and not winning_moves(after, stone, slow.OTHER[mover], new_ko, True)
@@ -49,7 +50,8 @@ def test_ladder_planes_agree_with_trying_everything(seed):
     for turn, game in enumerate(random_game(seed, 7, 48, rules="chinese")):
         if turn < 15 or turn % 3 or game.position().board.ko:
             continue
-        board, own = slow.board_of(game), slow.MARKS[game.to_move]
+        board = slow.board_of(game)
+        own = slow.MARKS[game.to_move]
         expected = {"laddered": set(), "ladder_capture": set(), "ladder_escape": set()}
         for chain in slow.components(board, "X") + slow.components(board, "O"):
             stone = min(chain)

@@ -27,7 +27,9 @@ def vital_points_by_shape():
 
 
 def test_every_eye_space_of_up_to_seven_points():
-    killable, shapes, found = vital_points_by_shape(), {frozenset({(0, 0)})}, 0
+    killable = vital_points_by_shape()
+    shapes = {frozenset({(0, 0)})}
+    found = 0
     board = slow.board_of(Game(9))
     for _ in range(6):
         shapes = {
@@ -37,7 +39,8 @@ def test_every_eye_space_of_up_to_seven_points():
             for near in {(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)} - shape
         }
         for shape in shapes:
-            game, space = Game(9), {(x + 1, y + 1) for x, y in shape}
+            game = Game(9)
+            space = {(x + 1, y + 1) for x, y in shape}
             game.set_up(black=slow.names(set(board) - space))
             expected = [vertex_at(killable[shape][0] + 1, killable[shape][1] + 1)] if shape in killable else []
             assert vital_points(game) == expected, game
@@ -59,7 +62,8 @@ def test_a_vital_point_that_is_taken_is_not_marked():
 
 def benson(board, mark, suicide):
     """Return the pass-alive stones and territory, straight from the definition."""
-    chains, regions = set(slow.components(board, mark)), set(slow.components(board, "." + slow.OTHER[mark]))
+    chains = set(slow.components(board, mark))
+    regions = set(slow.components(board, "." + slow.OTHER[mark]))
 
     def is_vital(region, chain):
         return {point for point in region if suicide or board[point] == "."} <= slow.around(board, chain)
@@ -77,7 +81,8 @@ def test_pass_alive_agrees_with_bensons_definition(rules):
     for seed in range(12):
         for turn, game in enumerate(random_game(seed, (6, 5), 90, rules=rules)):
             if turn > 20 and turn % 3 == 0:
-                board, planes = slow.board_of(game), planes_of(game, ["own_pass_alive", "enemy_pass_alive"])
+                board = slow.board_of(game)
+                planes = planes_of(game, ["own_pass_alive", "enemy_pass_alive"])
                 for side, colour in (("own", game.to_move), ("enemy", game.to_move.opponent)):
                     expected = benson(board, slow.MARKS[colour], game.rules.suicide)
                     assert set(planes[f"{side}_pass_alive"]) == slow.names(expected), game

@@ -17,7 +17,10 @@ def expected_counts(game, limit):
     board = slow.board_of(game)
     counts = {"liberties": {point: len(slow.liberties(board, point)) for point in board if board[point] != "."}}
     for prefix, colour in (("", game.to_move), ("enemy_", game.to_move.opponent)):
-        mark, taken, atari, liberties = slow.MARKS[colour], {}, {}, {}
+        mark = slow.MARKS[colour]
+        taken = {}
+        atari = {}
+        liberties = {}
         for vertex in game.vertices():
             if game.is_legal(colour, vertex):
                 after = slow.played(board, point := coordinates(vertex), mark)
@@ -93,9 +96,12 @@ def test_the_ko_plane_covers_superko():
 
 
 def test_remembered_ladders_give_the_same_planes_as_a_new_encoder():
-    kept, grid, legality = new_encoder(KATAGO_PLANES, ()), np.array(reading_order(6, 6)), np.zeros(POINTS, np.uint8)
+    kept = new_encoder(KATAGO_PLANES, ())
+    grid = np.array(reading_order(6, 6))
+    legality = np.zeros(POINTS, np.uint8)
     for game in random_game(7, 6, 150):
-        position, results = game.position(), np.zeros((2, 36), np.int64)
+        position = game.position()
+        results = np.zeros((2, 36), np.int64)
         fill_legality(position, legality)
         for encoder, planes in zip((kept, new_encoder(KATAGO_PLANES, ())), results, strict=True):
             encode(position, legality, grid, encoder, planes, np.zeros(1, np.float32))
@@ -104,7 +110,8 @@ def test_remembered_ladders_give_the_same_planes_as_a_new_encoder():
 
 @pytest.mark.parametrize("symmetry", range(8))
 def test_symmetries_flip_rows_then_columns_then_transpose(symmetry):
-    expected, grid = np.reshape(reading_order(4, 4), (4, 4)), np.zeros(16, np.int64)
+    expected = np.reshape(reading_order(4, 4), (4, 4))
+    grid = np.zeros(16, np.int64)
     expected = expected[:: -1 if symmetry & 1 else 1, :: -1 if symmetry & 2 else 1]
 
     fill_grid(4, 4, symmetry, grid)

@@ -23,7 +23,8 @@ def test_an_uncompiled_game_is_the_same_game(monkeypatch, rules):
 
 
 def test_a_kernel_is_compiled_by_its_caller_only_when_no_background_job_is_running():
-    double, release = kernel(lambda number: 2 * number), threading.Event()
+    double = kernel(lambda number: 2 * number)
+    release = threading.Event()
     job = in_background(release.wait)
 
     assert without_waiting(double)(4) == 8

@@ -74,7 +74,8 @@ def test_reducing_and_transposing_vectors():
 
 
 def test_random_numbers_repeat_by_seed_and_are_even():
-    first, second = new_random(1), new_random(1)
+    first = new_random(1)
+    second = new_random(1)
 
     draws = [random_below(first, 6) for _ in range(6000)]
 

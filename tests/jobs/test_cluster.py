@@ -30,7 +30,9 @@ psutil = pytest.importorskip("psutil")
 
 class Dask:
     def __init__(self, folder):
-        self.folder, self.processes, self.workers = folder, [], []
+        self.folder = folder
+        self.processes = []
+        self.workers = []
         self.scheduler = self._start("scheduler", "--port=0")
         wait_until(lambda: (folder / "scheduler.json").exists() and (folder / "scheduler.json").read_text()[-1:] == "}")
         self.address = json.loads((folder / "scheduler.json").read_text())["address"]
@@ -109,7 +111,8 @@ def test_an_error_reaches_the_caller_and_the_workers_are_closed(dask, tmp_path):
 @pytest.mark.parametrize("fate", ["killed", "retired"])
 def test_no_game_is_lost_or_counted_twice_when_a_worker_goes(dask, tmp_path, fate):
     (tmp_path / "logs").mkdir()
-    gate, results = tmp_path / "gate", tmp_path / "results"
+    gate = tmp_path / "gate"
+    results = tmp_path / "results"
     gate.touch()
     waiter = fake(log=tmp_path / "logs", wait=gate)
     words = "match", waiter, fake(), "--size=5", "--games=12", f"--cluster={dask.address}", f"--results={results}"
@@ -185,7 +188,8 @@ def test_self_play_runs_on_the_workers(dask):
 
 @posix_only
 def test_an_ensemble_adds_the_workers_trees_and_moves_without_those_that_are_silent(dask):
-    engine, game = Engine("net.npz", ensemble=3, cluster=dask.address, threads=1, seed=0), Game(7)
+    engine = Engine("net.npz", ensemble=3, cluster=dask.address, threads=1, seed=0)
+    game = Game(7)
     alone = Engine("net.npz", ensemble=3, threads=1, seed=0)
 
     assert engine.analyze(game, visits=300).visits == alone.analyze(game, visits=300).visits == 300

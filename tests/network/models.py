@@ -14,8 +14,12 @@ class KataGoWriter:
 
     def __init__(self, version, binary=True, activation="MISH", attention=None, last_norm="batch", flags=(0, 0)):
         """`flags` ask for a human-style profile, and for life as if suicide were legal."""
-        self.version, self.binary, self.activation, self.attention = version, binary, activation, attention
-        self.random, self.parts = np.random.default_rng(version), []
+        self.version = version
+        self.binary = binary
+        self.activation = activation
+        self.attention = attention
+        self.random = np.random.default_rng(version)
+        self.parts = []
         self.words("small-test-model", version, 22, 19, *[20.0, 21.0, 22.0, 23.0, 40.0, 0.25, 30.0] * (version >= 13))
         self.words(*[*flags, *[0] * 6] * (version >= 15), "trunk", 3, 24, 20, 12, 8, 8)
         self.words(*[int(last_norm != "batch"), *[0] * 5] * (version >= 15))
@@ -178,7 +182,8 @@ def activation(layer, value, tensors):
 
 
 def pooling(layer, value, tensors):
-    mean, factor = value.mean((0, 1)), (value[..., 0].size ** 0.5 - 14) / 10
+    mean = value.mean((0, 1))
+    factor = (value[..., 0].size ** 0.5 - 14) / 10
     return np.concatenate([mean, mean * factor, mean * (factor**2 - 0.1) if layer.quadratic else value.max((0, 1))])
 
 
@@ -194,7 +199,8 @@ def feed_forward(layer, value, tensors):
 def attention(layer, value, tensors):
     x = rms_norm(value, layer.epsilon).reshape(-1, value.shape[2])
     points = np.array([(x, y) for y, x in np.ndindex(value.shape[:2])])
-    heads, key_heads = len(layer.output), len(layer.frequencies)
+    heads = len(layer.output)
+    key_heads = len(layer.frequencies)
     for head in range(heads):
         key_head = head * key_heads // heads
         turn = np.exp(1j * points @ layer.frequencies[key_head].T)

@@ -34,7 +34,8 @@ def load(tmp_path, content):
 def archive(tmp_path, change=lambda description, arrays: None):
     """Return the bytes of one of our files, after a change to its insides."""
     save_network(new_network(Design(1, 16)), tmp_path / "ours.npz")
-    arrays, buffer = dict(np.load(tmp_path / "ours.npz")), io.BytesIO()
+    arrays = dict(np.load(tmp_path / "ours.npz"))
+    buffer = io.BytesIO()
     description = json.loads(arrays["network"].tobytes())
     change(description, arrays)
     np.savez(buffer, **arrays | {"network": np.frombuffer(json.dumps(description).encode(), np.uint8)})
@@ -125,11 +126,13 @@ def test_files_over_the_limit_and_folders_are_refused(tmp_path, monkeypatch):
 
 
 def test_damage_anywhere_raises_nothing_but_our_error(tmp_path):
-    rng, refused = random.Random(0), 0
+    rng = random.Random(0)
+    refused = 0
     for original in (KATAGO, TRANSFORMER, archive(tmp_path)):
         spots = [at for at in range(len(original) - 8) if original[at : at + 8].isascii()]
         for _ in range(200):
-            content, refused = bytearray(original), refused + 1
+            content = bytearray(original)
+            refused = refused + 1
             content[rng.choice(spots)] = rng.choice(b"0189-e \n\xff")
             with suppress(GoError):
                 load(tmp_path, bytes(content))
@@ -154,7 +157,8 @@ def test_a_network_whose_outputs_always_overflow_is_an_error():
 
 
 def test_a_search_ends_although_the_outputs_overflow_below_the_root():
-    engine, game = Engine(overflowing("enemy_stones"), threads=1), Game(5)
+    engine = Engine(overflowing("enemy_stones"), threads=1)
+    game = Game(5)
 
     analysis = engine.analyze(game, visits=30)
 

@@ -52,8 +52,10 @@ def check_against_a_direct_pass(name, size, form):
 
 @pytest.mark.parametrize("tile", [3, 4, 5])
 def test_winograds_matrices_convolve_a_line(tile):
-    random, (output, filters, data) = np.random.default_rng(0), matrices(tile)
-    line, weights = random.normal(size=tile + 2), random.normal(size=3)
+    random = np.random.default_rng(0)
+    (output, filters, data) = matrices(tile)
+    line = random.normal(size=tile + 2)
+    weights = random.normal(size=3)
 
     assert output @ (filters @ weights * (data @ line)) == pytest.approx(np.correlate(line, weights))
 
@@ -141,7 +143,8 @@ def test_threads_that_share_an_evaluation_get_one_threads_answer(name, form, siz
     program = build_program(network, *size, form)
     planes, scalars = random_inputs(network, *size)
     alone = on_kernels(network, program)(planes[None], scalars[None])
-    team, done = new_team(program, 3), threading.Event()
+    team = new_team(program, 3)
+    done = threading.Event()
     team.planes[1, : planes.size] = planes.ravel()
 
     def help_until_done(thread):

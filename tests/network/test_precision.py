@@ -75,7 +75,8 @@ def test_the_trial_passes_the_built_in_networks_accuracy_and_fails_one_that_byte
     # One channel is a thousand times larger on its way into a convolution, which undoes that: the same function.
     factors = np.ones(48, np.float32)
     factors[:4] = 1000
-    middle, second = layers["block1.middle"], layers["block1.second"]
+    middle = layers["block1.middle"]
+    second = layers["block1.second"]
     layers[middle.name] = replace(middle, scale=middle.scale * factors, bias=middle.bias * factors)
     layers[second.name] = replace(second, weights=second.weights / factors[:, None])
 
@@ -94,7 +95,8 @@ def test_the_trial_passes_the_built_in_networks_accuracy_and_fails_one_that_byte
     ],
 )
 def test_auto_takes_int8_only_if_it_is_accurate_and_faster_and_tries_once(monkeypatch, trial, expected):
-    trials, network = [trial], load_network(BUILTIN)
+    trials = [trial]
+    network = load_network(BUILTIN)
     monkeypatch.setattr(precision, "HAS_INT8_DOT", True)
     monkeypatch.setattr(precision, "try_int8", lambda _: trials.pop())
 

@@ -16,7 +16,8 @@ BLACK, WHITE = Colour
 
 
 def told(lines, keeper=None, startup=None):
-    keeper, startup = keeper or Timekeeper(), startup or Mock()
+    keeper = keeper or Timekeeper()
+    startup = startup or Mock()
     for name, *words in map(str.split, lines.split("/")):
         call(COMMANDS[name], SimpleNamespace(timekeeper=keeper, startup=startup), words)
     return keeper
@@ -59,7 +60,8 @@ def test_2_with_nothing_on_the_clock_it_moves_at_once():
 
 
 def test_3_it_does_not_depend_on_time_left():
-    sudden, canadian = told("time_settings 20 0 0"), told("time_settings 0 10 5")
+    sudden = told("time_settings 20 0 0")
+    canadian = told("time_settings 0 10 5")
 
     assert 10 < sum(slowest_move(sudden, stones=min(2 * move, 65)) for move in range(45)) < 20
     for _ in range(8):
@@ -96,7 +98,8 @@ def test_5_repeated_settings_do_not_refill_the_clock_but_a_new_game_does():
 
 
 def test_6_each_colour_has_its_own_clock():
-    overtime, sudden = told("time_settings 0 2 1"), told("time_settings 300 0 0")
+    overtime = told("time_settings 0 2 1")
+    sudden = told("time_settings 300 0 0")
     fresh = limits(sudden)
     sudden.spend(BLACK, 290)
 

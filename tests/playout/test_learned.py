@@ -38,7 +38,8 @@ def chances(game, of_tree=False):
 
 
 def slow_diamond(game, vertex):
-    (x, y), pattern = coordinates(vertex), 0
+    (x, y) = coordinates(vertex)
+    pattern = 0
     places = [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1), (0, -2), (-2, 0), (2, 0), (0, 2)]
     in_atari = planes_of(game, ["liberties_1"])["liberties_1"]
     for step, (dx, dy) in enumerate(places):
@@ -71,7 +72,9 @@ def test_the_images_of_a_pattern_are_those_of_the_turned_boards():
 @pytest.mark.parametrize(("seed", "size"), [(0, 2), (1, 4), (2, (25, 3)), (3, 9)])
 def test_the_state_kept_move_by_move_is_the_state_from_scratch(seed, size):
     game = Game(size, rules="chinese")
-    state, fresh, points = new_record(STATE), new_record(STATE), np.array(reading_order(game.width, game.height))
+    state = new_record(STATE)
+    fresh = new_record(STATE)
+    points = np.array(reading_order(game.width, game.height))
     start(state, WEIGHTS, game.position().board)
     for game in random_game(seed, size, 250, rules="chinese"):
         make_move(state, WEIGHTS, game.point(game.moves[-1].vertex), int(game.moves[-1].colour))
@@ -89,7 +92,9 @@ def test_the_state_kept_move_by_move_is_the_state_from_scratch(seed, size):
 @pytest.mark.parametrize(("seed", "length"), [(0, 1), (1, 20), (2, 35), (3, 45), (4, 52)])
 def test_the_fast_draw_follows_the_plain_softmax(seed, length):
     *_, game = random_game(seed, 7, length, rules="chinese")
-    simulator, numbers, draws = simulator_at(game), new_random(seed), 10_000
+    simulator = simulator_at(game)
+    numbers = new_random(seed)
+    draws = 10_000
     before = simulator.rollout.state.tobytes()
 
     drawn = Counter(choose_move(simulator.rollout, POLICIES.rollout, int(game.to_move), numbers) for _ in range(draws))
@@ -110,7 +115,8 @@ def test_the_fast_draw_follows_the_plain_softmax(seed, length):
     ],
 )
 def test_tactics_answer_the_last_move(diagram, move, expected):
-    game, found = play_moves(game_from_diagram(diagram), f"w {move}"), new_record(tactics.TACTIC_LIST)
+    game = play_moves(game_from_diagram(diagram), f"w {move}")
+    found = new_record(tactics.TACTIC_LIST)
 
     tactics.list_tactics(game.position().board, game.point(move), BLACK, found)
 
@@ -118,9 +124,11 @@ def test_tactics_answer_the_last_move(diagram, move, expected):
 
 
 def test_the_vital_point_is_the_one_that_the_nakade_plane_marks():
-    rng, marked = random.Random(0), 0
+    rng = random.Random(0)
+    marked = 0
     for _ in range(150):
-        game, shape = Game(13), {(6, 6)}
+        game = Game(13)
+        shape = {(6, 6)}
         while len(shape) < 3 or (len(shape) < 6 and rng.random() < 0.7):
             x, y = rng.choice(sorted(shape))
             shape.add(rng.choice([(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]))
@@ -154,7 +162,8 @@ def test_rollouts_keep_eyes_and_seki(diagram, owners):
 
 def test_with_nothing_else_to_play_a_rollout_fills_an_eye_space_to_kill():
     game = game_from_diagram("O O . X O .\nO . X X O O\nX X X O O .", to_move="w")
-    rollout, numbers = simulator_at(game).rollout, new_random(0)
+    rollout = simulator_at(game).rollout
+    numbers = new_random(0)
 
     white, black = ({choose_move(rollout, POLICIES.rollout, colour, numbers) for _ in range(40)} for colour in (2, 1))
 
@@ -168,7 +177,8 @@ def test_a_remembered_reply_is_played_only_in_the_same_surroundings():
         seen.append(simulator.rollout.first_mover[game.point("A1")])
         return seen[-1]
 
-    game, seen = play_moves(Game(9), "w E5"), []
+    game = play_moves(Game(9), "w E5")
+    seen = []
     replies = (simulator := simulator_at(game)).replies
     remember_reply(simulator.rollout.state, BLACK, game.point("A1"), replies)
 
@@ -185,7 +195,8 @@ def test_the_tree_policy_reads_ladders():
         features = {*sheet.features[: sheet.entry_count][sheet.points[: sheet.entry_count] == game.point("D15")]}
         return features & {vocabulary.LADDER_ESCAPE, vocabulary.LADDER_FAILURE}, chances(game, True)["D15"]
 
-    (works, low), (broken, high) = feature_at_d15(Game()), feature_at_d15(play_moves(Game(), "w P4, w Q4"))
+    (works, low) = feature_at_d15(Game())
+    (broken, high) = feature_at_d15(play_moves(Game(), "w P4, w Q4"))
 
     assert (works, broken) == ({vocabulary.LADDER_FAILURE}, {vocabulary.LADDER_ESCAPE})
     assert high > 2 * low

@@ -17,12 +17,15 @@ def fills_an_eye(board, point, mark):
 
 @pytest.mark.parametrize(("seed", "size"), [(0, 2), (1, 5), (2, (7, 4)), (3, 9)])
 def test_a_playout_is_the_game_that_plain_python_plays_with_the_same_numbers(seed, size):
-    game, random = Game(size, rules="chinese"), new_random(seed)
+    game = Game(size, rules="chinese")
+    random = new_random(seed)
     fast = game.position().board
     while game.passes < 2 and len(game.moves) < 3 * game.width * game.height:
-        record, board = game.position().board, slow.board_of(game)
+        record = game.position().board
+        board = slow.board_of(game)
         empty = [to_vertex(point) for point in record.empty[: record.empty_count]]
-        start, mark = random_below(random, len(empty)), slow.MARKS[game.to_move]
+        start = random_below(random, len(empty))
+        mark = slow.MARKS[game.to_move]
         legal = (vertex for vertex in empty[start:] + empty[:start] if game.is_legal(game.to_move, vertex))
         game.play(game.to_move, next((v for v in legal if not fills_an_eye(board, coordinates(v), mark)), "pass"))
 

@@ -26,7 +26,8 @@ QUICK = ("--preset", "uct", "--threads", "1", "--visits", "10", "--memory", "32"
 
 class Controller:
     def __init__(self, commands, responses):
-        self.commands, self._lines = commands, queue.Queue()
+        self.commands = commands
+        self._lines = queue.Queue()
         threading.Thread(target=self._read, args=(responses,), daemon=True).start()
 
     def _read(self, responses):
@@ -85,7 +86,8 @@ class InThread(Controller):
         self, visits=50, wrap=lambda new_engine: new_engine, ponders=False, write_frame=len, manners=None, **options
     ):
         options = SearchOptions(**{"preset": "uct", "threads": 1, "seed": 1, "memory": 32} | options)
-        (their_input, commands), (responses, their_output) = os.pipe(), os.pipe()
+        (their_input, commands) = os.pipe()
+        (responses, their_output) = os.pipe()
         super().__init__(open(commands, "wb"), open(responses, "rb"))  # noqa: SIM115
         source = Input(functools.partial(os.read, their_input, 4096))
         output = Output(functools.partial(os.write, their_output))
@@ -137,7 +139,8 @@ class Recorder:
     """Notes the limits of each move, and then has the real engine make it with few visits."""
 
     def __init__(self, may_load=None):
-        self.calls, self.may_load = [], may_load
+        self.calls = []
+        self.may_load = may_load
 
     def __call__(self, new_engine):
         def make():

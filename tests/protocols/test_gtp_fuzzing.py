@@ -76,7 +76,8 @@ def test_any_line_gets_one_well_formed_response(gtp, seed, tmp_path, monkeypatch
 
 @pytest.mark.parametrize(("seed", "preset"), [(0, "uct"), (1, "zero")])
 def test_a_nearly_right_command_gets_one_well_formed_response(seed, preset):
-    rng, network = random.Random(seed), str(katago_network("b6c96*.bin.gz")) if preset == "zero" else None
+    rng = random.Random(seed)
+    network = str(katago_network("b6c96*.bin.gz")) if preset == "zero" else None
     with InThread(visits=5, preset=preset, network=network) as gtp:
         gtp.ok("boardsize 5 / genmove b")
 

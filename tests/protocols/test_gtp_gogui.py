@@ -86,7 +86,8 @@ def test_live_graphics_come_only_when_asked_for_and_an_interrupt_ends_a_drawing(
 
 
 def test_frames_are_dropped_while_nobody_reads_them():
-    frames, is_read = queue.Queue(), threading.Event()
+    frames = queue.Queue()
+    is_read = threading.Event()
     screen = FrameWriter(lambda frame: frames.put(frame) or (is_read.wait(PATIENCE) and len(frame)))
 
     for number in range(100):

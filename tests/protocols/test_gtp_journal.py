@@ -9,7 +9,8 @@ from goengine.protocols.gtp.journal import Manners
 from tests.protocols.controller import WALLS, InThread
 
 FIGURES = r"win rate ([\d.]+)%, lead ([+-][\d.]+), 50 visits, \d+\.\d\d s"
-HELLO, GOODBYE = "DISCUSSION:Have fun\n", "DISCUSSION:Thanks\n"
+HELLO = "DISCUSSION:Have fun\n"
+GOODBYE = "DISCUSSION:Thanks\n"
 
 
 @pytest.fixture

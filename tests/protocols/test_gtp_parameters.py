@@ -14,7 +14,8 @@ def test_parameters_are_read_and_changed(gtp):
 
 
 def test_setting_a_parameter_to_its_value_keeps_the_engine(gtp):
-    names, engine = gtp.ok("kata-list-params").split(), gtp.session.engine
+    names = gtp.ok("kata-list-params").split()
+    engine = gtp.session.engine
 
     for name in names:
         gtp.ok(f"kata-set-param {name} {gtp.ok(f'kata-get-param {name}')}")
@@ -53,7 +54,8 @@ def test_leela_zeros_options_are_parameters_in_other_units(gtp, option, name, va
 
 
 def test_every_listed_option_takes_its_default_and_that_restores_the_parameters(gtp):
-    options, before = gtp.ok("lz-setoption").split("\n"), gtp.ok("goengine-param")
+    options = gtp.ok("lz-setoption").split("\n")
+    before = gtp.ok("goengine-param")
     gtp.ok("lz-setoption name Resign Percentage value 20")
 
     for option in options:

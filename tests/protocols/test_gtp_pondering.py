@@ -11,7 +11,9 @@ class Ponderer:
     """An engine that answers with a set move, and ponders by noting the position and waiting to be stopped."""
 
     def __init__(self, move="E5", tires=False):
-        self.move, self.tires, self.began = move, tires, queue.Queue()
+        self.move = move
+        self.tires = tires
+        self.began = queue.Queue()
 
     def __call__(self, new_engine):
         def make():
@@ -30,7 +32,8 @@ class Ponderer:
 
 def let_it_idle(gtp):
     """Return once the server has gone to wait for input, which it does only when it is not pondering."""
-    source, waits = gtp.session.input, queue.Queue()
+    source = gtp.session.input
+    waits = queue.Queue()
     take = source.take
     source.take = lambda timeout: waits.put(None) or take(timeout)
     waits.get(timeout=PATIENCE)

@@ -166,7 +166,8 @@ def test_handicap_komi_and_the_first_player_are_as_in_katago(tmp_path):
     engine = Engine(katago_network("b6c96*.bin.gz"), threads=1, memory=32)
 
     for ours, line in zip(queries, done.stdout.splitlines(), strict=True):
-        theirs, parsed = json.loads(line)["rootInfo"], parse_query(ours, QuerySettings(), DEFAULT_RULES)
+        theirs = json.loads(line)["rootInfo"]
+        parsed = parse_query(ours, QuerySettings(), DEFAULT_RULES)
         raw = engine.evaluate(Replay(parsed).game_at(len(parsed.moves)))
         assert raw.colour.letter == theirs["currentPlayer"], ours
         assert raw.score_lead == pytest.approx(theirs["rawLead"], abs=0.2), ours

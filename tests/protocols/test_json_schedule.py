@@ -51,7 +51,8 @@ def test_a_finite_search_gives_way_only_to_a_higher_priority_and_keeps_its_place
 
 
 def test_endless_equals_take_turns_that_grow_but_a_newcomer_waits_only_for_a_short_one():
-    schedule, turns = schedule_of(query("a", **ENDLESS), query("b", **ENDLESS)), []
+    schedule = schedule_of(query("a", **ENDLESS), query("b", **ENDLESS))
+    turns = []
     for _ in range(6):
         task = schedule.take()
         turns.append((task.query.id, next(n for n in range(9) if schedule.must_give_way(task, n * FIRST_SLICE))))

@@ -122,7 +122,10 @@ def test_a_querys_settings_last_for_that_query_alone(client):
         result = client.ask(query(size=9, komi=7, moves="B E5, W C4", maxVisits=80, overrideSettings=overrides))
         return len(result["moveInfos"]), result["rootInfo"]["scoreLead"]
 
-    wide, usual, ahead, again = ask(wideRootNoise=1), ask(), ask(playoutDoublingAdvantage=3), ask()
+    wide = ask(wideRootNoise=1)
+    usual = ask()
+    ahead = ask(playoutDoublingAdvantage=3)
+    again = ask()
 
     assert wide[0] > 2 * usual[0] and ahead[1] > usual[1] + 2 and again == usual
     assert "from -3 to 3" in client.ask(query(overrideSettings={"playoutDoublingAdvantage": 4}))["error"]

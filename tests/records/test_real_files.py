@@ -50,7 +50,8 @@ def test_a_real_file_is_read_as_expected(name):
 def test_training_games_are_read_as_sgfmill_reads_them():
     with lzma.open(shared("games/kgs-handicap-19.sgfs.xz")) as lines:
         for line in islice(lines, 30):
-            (record,), theirs = parse_records(line), sgf.Sgf_game.from_bytes(line)
+            (record,) = parse_records(line)
+            theirs = sgf.Sgf_game.from_bytes(line)
             moves = [node.get_move() for node in theirs.get_main_sequence()[1:]]
             assert [(move.colour.letter.lower(), move.vertex) for move in record.moves] == [
                 (colour, vertex_at(place[1], place[0]) if place else "pass") for colour, place in moves

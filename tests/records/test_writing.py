@@ -24,7 +24,8 @@ def test_rules_read_back(name):
 
 
 def test_another_reader_sees_the_handicap_and_the_names_as_text():
-    game, name = Game(9), "古力\\];B[aa]"
+    game = Game(9)
+    name = "古力\\];B[aa]"
     game.place_handicap(["C3", "G7"])
 
     theirs = sgf.Sgf_game.from_bytes(game_to_sgf(play_moves(game, "w E5, b pass"), PB=name))

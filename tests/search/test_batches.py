@@ -48,7 +48,9 @@ def test_batches_of_one_give_the_tree_that_the_kernels_give():
 
 @pytest.mark.parametrize(("threads", "size"), [(1, 16 << 20), (3, 16 << 20), (1, 0)])
 def test_leaves_are_batched_and_the_tree_stays_whole(threads, size):
-    game, search, sizes = play_moves(Game(4, rules="chinese-kgs"), "b B2, w C3"), batched(threads, size), []
+    game = play_moves(Game(4, rules="chinese-kgs"), "b B2, w C3")
+    search = batched(threads, size)
+    sizes = []
     backend = search.evaluator._backend
     search.evaluator._backend = lambda planes, scalars: sizes.append(len(planes)) or backend(planes, scalars)
 
@@ -73,7 +75,9 @@ def test_a_lost_finished_game_does_not_take_the_visits_of_moves_that_wait_for_th
 
 def test_threads_take_turns_at_apples_device(monkeypatch):
     monkeypatch.setattr(twin, "find_device", lambda name: torch.device("cpu"))
-    inside, most, forward = [], [], twin.TorchNetwork.__call__
+    inside = []
+    most = []
+    forward = twin.TorchNetwork.__call__
 
     def slowly(*arguments):
         inside.append(None)
@@ -92,9 +96,11 @@ def test_threads_take_turns_at_apples_device(monkeypatch):
 
 
 def test_the_search_works_again_after_the_device_has_failed():
-    game, search = Game(5), batched(2)
+    game = Game(5)
+    search = batched(2)
     run(search, game, 50)
-    backend, search.evaluator._backend = search.evaluator._backend, None
+    backend = search.evaluator._backend
+    search.evaluator._backend = None
 
     with pytest.raises(TypeError):
         run(search, game, 500)

@@ -14,8 +14,11 @@ def new_engine(**settings):
 
 def test_details_are_the_mean_and_spread_of_the_leaves():
     """The twin: one visit at a time, each leaf's ownership is what it added to the plain mean."""
-    engine, game = new_engine(), play_moves(Game(5, 0.5), "b C3")
-    leaves, total, visits = {}, 0, {}
+    engine = new_engine()
+    game = play_moves(Game(5, 0.5), "b C3")
+    leaves = {}
+    total = 0
+    visits = {}
     for count in range(1, 40):
         analysis = engine.analyze(game, visits=count, details=True)
         grown = next((move.vertex for move in analysis.candidates if move.visits > visits.get(move.vertex, 0)), "root")
@@ -31,7 +34,8 @@ def test_details_are_the_mean_and_spread_of_the_leaves():
 
 
 def test_details_do_not_change_the_search_and_outlast_a_move():
-    engine, game = new_engine(), Game(5, 0.5)
+    engine = new_engine()
+    game = Game(5, 0.5)
     first = engine.analyze(game, visits=60, details=True)
     plain = new_engine().analyze(game, visits=60)
     assert plain.details is None and [move.pv for move in plain.candidates] == [move.pv for move in first.candidates]

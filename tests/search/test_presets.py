@@ -19,12 +19,12 @@ RACE = ". . . . . . .\n" * 2 + "X X X X O O O\nO O O O X X O\nX X X O X X O\n. .
 
 
 def slow_rave(tree, settings):
-    root, edges = tree.nodes[0], edges_of(tree, tree.nodes[0])
-    sign, scores = 1 if root["to_move"] == BLACK else -1, []
-    untried, exploration = (
-        sign * root["utility"] - settings.first_play,
-        settings.puct * math.sqrt(root["visits"] - 0.99),
-    )
+    root = tree.nodes[0]
+    edges = edges_of(tree, tree.nodes[0])
+    sign = 1 if root["to_move"] == BLACK else -1
+    scores = []
+    untried = sign * root["utility"] - settings.first_play
+    exploration = settings.puct * math.sqrt(root["visits"] - 0.99)
     for edge, shared in zip(edges, tree.amaf[root["first_edge"] :], strict=False):
         child = tree.nodes[edge["child"]]
         own, visits = (sign * child["utility"], child["visits"]) if edge["child"] else (untried, 0)
@@ -36,7 +36,8 @@ def slow_rave(tree, settings):
 
 
 def test_each_visit_takes_the_move_that_rave_prefers():
-    game, search = play_moves(Game(5), "b B2"), new_search("rave", puct_variance=0, rave_visits=20)
+    game = play_moves(Game(5), "b B2")
+    search = new_search("rave", puct_variance=0, rave_visits=20)
     tree = search.tree
     run(search, game, 1)
     for visits in range(2, 150):
@@ -50,29 +51,35 @@ def test_each_visit_takes_the_move_that_rave_prefers():
 
 @pytest.mark.parametrize("size", [8 << 20, 0])
 def test_a_move_shares_the_outcomes_of_its_own_visits_and_more_even_after_pruning(size):
-    game, search = Game(6), new_search("rave", size=size)
+    game = Game(6)
+    search = new_search("rave", size=size)
     run(search, play_moves(game, f"b {run(search, game, 4000).best.vertex}"), 4000)
-    tree, own, shared = search.tree, 0, 0
+    tree = search.tree
+    own = 0
+    shared = 0
 
     for node in tree.nodes[: tree.header.node_count]:
         edges = edges_of(tree, node)
         visits = tree.nodes["visits"][edges["child"]] * (edges["child"] > 0) * (edges["move"] != PASS)
         counts = tree.amaf["visits"][node["first_edge"] :][: len(edges)]
         assert (visits <= counts).all() and (counts <= node["visits"]).all()
-        own, shared = own + visits.sum(), shared + counts.sum()
+        own = own + visits.sum()
+        shared = shared + counts.sum()
     assert shared > 5 * own
 
 
 @pytest.mark.parametrize("mix", [0, 0.3, 1])
 @pytest.mark.parametrize("threads", [1, 3])
 def test_alphago_mixes_the_network_with_rollouts_and_takes_its_priors_when_they_come(mix, threads):
-    game, search = Game(7), new_search("alphago", threads, mix=mix, rollouts=20)
+    game = Game(7)
+    search = new_search("alphago", threads, mix=mix, rollouts=20)
     no_pass = [Avoid(colour, frozenset({"pass"}), 99) for colour in Colour]
     run(search, game, 600, avoid=no_pass)
     run(search, game, 601, avoid=no_pass)  # on one thread, which leaves the root's mixture up to date
     tree = search.tree
     nodes, sources = (array[: tree.header.node_count] for array in (tree.nodes, tree.sources))
-    network, rollouts = sources[0]["network"], sources[0]["rollouts"]
+    network = sources[0]["network"]
+    rollouts = sources[0]["rollouts"]
 
     assert rollouts["visits"] == 601 and 25 < network["visits"] == sources["is_seen"].sum() < 40
     assert (nodes["edge_count"] > 0).sum() > 2 * network["visits"]
@@ -106,7 +113,8 @@ def test_an_ensemble_is_the_sum_of_independent_searches(preset):
 
 
 def test_an_ensemble_reports_for_all_and_stops_when_its_first_member_does():
-    members, reports = [new_search("uct", seed=seed) for seed in range(2)], []
+    members = [new_search("uct", seed=seed) for seed in range(2)]
+    reports = []
 
     def has_heard_from_both(root):
         return bool(reports) and reports[-1].visits > root.visits

@@ -31,7 +31,8 @@ def test_the_tree_stays_whole(preset, threads, batch):
 
 @every_preset
 def test_one_thread_and_a_seed_repeat_exactly(preset):
-    game, search = Game(7), new_search(preset)
+    game = Game(7)
+    search = new_search(preset)
     first = run(search, game, 300)
     search.clear()
 
@@ -42,7 +43,8 @@ def test_one_thread_and_a_seed_repeat_exactly(preset):
 @every_preset
 @pytest.mark.parametrize("threads", [1, 3])
 def test_search_goes_on_when_the_tree_is_full(preset, threads):
-    game, search = Game(6, rules="chinese-kgs"), new_search(preset, threads, size=0)
+    game = Game(6, rules="chinese-kgs")
+    search = new_search(preset, threads, size=0)
     visits = 3 * len(search.tree.nodes)
 
     analysis = run(search, game, visits)
@@ -54,7 +56,8 @@ def test_search_goes_on_when_the_tree_is_full(preset, threads):
 
 @every_preset
 def test_the_subtree_of_the_moves_played_is_kept(preset):
-    game, search = Game(5, rules="chinese-kgs"), new_search(preset)
+    game = Game(5, rules="chinese-kgs")
+    search = new_search(preset)
     best = run(search, game, 3000).best
 
     after = run(search, play_moves(game, f"b {best.pv[0]}, w {best.pv[1]}"), 1)
@@ -101,7 +104,8 @@ def test_a_kept_root_gets_the_moves_that_it_was_cut_to(preset):
     ],
 )
 def test_nothing_is_kept_when_the_game_does_not_simply_go_on(change):
-    game, search = play_moves(Game(5), "b C3"), new_search("uct")
+    game = play_moves(Game(5), "b C3")
+    search = new_search("uct")
     run(search, game, 500)
 
     change(game)
@@ -110,7 +114,8 @@ def test_nothing_is_kept_when_the_game_does_not_simply_go_on(change):
 
 
 def slow_ucb1(tree, node, settings):
-    edges, sign = edges_of(tree, node), 1 if node["to_move"] == BLACK else -1
+    edges = edges_of(tree, node)
+    sign = 1 if node["to_move"] == BLACK else -1
     return [
         (1 + sign * child["utility"]) / 2 + settings.ucb * math.sqrt(math.log(node["visits"] + 1) / child["visits"])
         if edge["child"]
@@ -120,7 +125,9 @@ def slow_ucb1(tree, node, settings):
 
 
 def slow_puct(tree, node, settings):
-    edges, sign, total = edges_of(tree, node), 1 if node["to_move"] == BLACK else -1, node["visits"] - 1
+    edges = edges_of(tree, node)
+    sign = 1 if node["to_move"] == BLACK else -1
+    total = node["visits"] - 1
     c = settings.puct + settings.puct_growth * math.log(1 + total / 500)
     variance = node["utility_squared"] - node["utility"] ** 2
     deviation = (
@@ -136,7 +143,8 @@ def slow_puct(tree, node, settings):
 
 @pytest.mark.parametrize(("preset", "scores"), [("uct", slow_ucb1), ("zero", slow_puct)])
 def test_each_visit_takes_the_move_that_the_formula_prefers(preset, scores):
-    game, search = play_moves(Game(4), "b B2"), new_search(preset)
+    game = play_moves(Game(4), "b B2")
+    search = new_search(preset)
     tree = search.tree
     run(search, game, 1)
     for visits in range(2, 120):
@@ -162,7 +170,8 @@ def test_recomputed_backup_is_the_plain_mean_when_its_refinements_are_off():
 def test_the_bias_table_holds_what_the_nodes_put_in():
     search = new_search("zero", threads=3)
     run(search, Game(5), 1000)
-    nodes, bias = search.tree.nodes[: search.tree.header.node_count], search.tree.bias
+    nodes = search.tree.nodes[: search.tree.header.node_count]
+    bias = search.tree.bias
 
     for name in ("error", "weight"):
         assert bias[name].any()
@@ -174,7 +183,8 @@ def test_the_bias_table_holds_what_the_nodes_put_in():
 def test_the_cache_returns_what_was_evaluated_and_tells_komi_apart():
     search = new_search("zero")
     run(search, Game(13), 2)
-    leaf, cache = search._leaves.view(np.recarray)[0, 0], search.evaluator._cache
+    leaf = search._leaves.view(np.recarray)[0, 0]
+    cache = search.evaluator._cache
     expected = leaf.evaluation.copy()
     leaf.evaluation = 0
 
@@ -189,7 +199,8 @@ def test_the_cache_returns_what_was_evaluated_and_tells_komi_apart():
 
 @every_preset
 def test_avoided_moves_are_left_out_to_the_given_depth(preset):
-    game, search = Game(5), new_search(preset)
+    game = Game(5)
+    search = new_search(preset)
     others = frozenset({*game.vertices(), "pass"} - {"A1", "B1"})
 
     limited = run(search, game, 400, avoid=[Avoid(Colour.BLACK, others), Avoid(Colour.WHITE, others, 2)])
@@ -239,7 +250,8 @@ def test_bad_settings_are_refused(change):
 
 
 def test_noise_starts_a_new_tree_with_other_priors():
-    game, search = Game(5, rules="chinese-kgs"), new_search("zero")
+    game = Game(5, rules="chinese-kgs")
+    search = new_search("zero")
     run(search, game, 200)
 
     analysis = run(search, game, 20, noise=lambda priors: np.arange(len(priors)) == len(priors) - 1)

@@ -15,9 +15,11 @@ AS_EXPECTED = Expectation(winrate=0.5, visits=1000)
 
 def thought(first=0.4, second=0.4, *, budget=BUDGET, settings=PLAIN, expected=AS_EXPECTED, overtaken=9e9, **changes):
     """Return how long a search of 1,000 visits a second goes on, if the top two moves get these shares of them."""
-    manager, kept = TimeManager(budget, 0.3, settings, expected), changes.pop("kept", 100)
+    manager = TimeManager(budget, 0.3, settings, expected)
+    kept = changes.pop("kept", 100)
     for tick in range(1, 10_000):
-        visits, leader = kept + 10 * tick, "C3" if tick / 100 < overtaken else "D4"
+        visits = kept + 10 * tick
+        leader = "C3" if tick / 100 < overtaken else "D4"
         standings = RootStandings(visits, kept, 50, leader, int(first * visits), 0.3, int(second * visits), 0.5, False)
         if manager.is_enough(replace(standings, **changes), tick / 100):
             return tick / 100

@@ -1,6 +1,7 @@
 """Whole games against a referee's clock, which is written apart from ours and loses the game when it runs out."""
 
 import random
+from functools import partial
 
 import pytest
 
@@ -24,7 +25,10 @@ CONTROLS = {
 
 class Referee:
     def __init__(self, control):
-        self.control, self.main, self.period, self.stones = control, control.main, control.period, control.stones
+        self.control = control
+        self.main = control.main
+        self.period = control.period
+        self.stones = control.stones
 
     def charge(self, seconds):
         assert seconds <= self.control.per_move
@@ -33,7 +37,8 @@ class Referee:
             self.main, self.period, self.stones = 0, self.period + self.main, self.stones - 1
             assert self.period >= -1e-9, "the game, or a byo-yomi period, was lost on time"
             if not self.stones:
-                self.period, self.stones = self.control.period, self.control.stones
+                self.period = self.control.period
+                self.stones = self.control.stones
         self.main = min(self.main + self.control.increment, self.control.cap)
 
     def report(self):
@@ -45,7 +50,9 @@ class Referee:
 
 def play(control, area, moves, reports, lag, effort=lambda: 1.0):
     """Play one side of a game, and return how long each move was searched. `effort` scales the usual time."""
-    keeper, referee, spent = Timekeeper(), Referee(control), []
+    keeper = Timekeeper()
+    referee = Referee(control)
+    spent = []
     keeper.set_control(control)
     for move in range(moves):
         if reports:
@@ -66,7 +73,8 @@ def test_a_long_game_is_never_lost_on_time(name, reports):
     assert len(play(CONTROLS[name], 81, 60, reports, lambda: DEFAULT_LAG * 0.99, lambda: 99)) == 60
     for seed in range(30):
         rng = random.Random(seed)
-        lag, effort = lambda r=rng: r.uniform(0, DEFAULT_LAG), lambda r=rng: r.choice([0.0, 1.0, 99.0])
+        lag = partial(rng.uniform, 0, DEFAULT_LAG)
+        effort = partial(rng.choice, [0.0, 1.0, 99.0])
         assert len(play(CONTROLS[name], 81, 90, reports, lag, effort)) == 90
 
 
@@ -91,7 +99,8 @@ def test_sudden_death_is_spent_once_the_reports_show_that_there_is_little_lag(se
 
 
 def test_an_engine_that_is_never_ready_still_lasts_a_game():
-    keeper, referee = Timekeeper(), Referee(TimeControl(20))
+    keeper = Timekeeper()
+    referee = Referee(TimeControl(20))
     keeper.set_control(TimeControl(20))
     for move in range(40):
         deadline = keeper.limits(Colour.BLACK, 81, min(2 * move, 65), 0.0, 0.0).deadline

@@ -19,7 +19,8 @@ LOSSES = Distillation.losses
 
 def lesson(design, size, count):
     """Return a student with a hint layer, and samples from a random teacher."""
-    student, teacher = new_network(design, 1), new_network(Design(1, 16), 2)
+    student = new_network(design, 1)
+    teacher = new_network(Design(1, 16), 2)
     examples = list(islice(Explorer(student, size, np.random.default_rng(0)).examples([]), count))
     samples = encode_examples(examples, student, teacher)
     teacher = with_hints(teacher, samples)
@@ -31,7 +32,8 @@ def lesson(design, size, count):
 @pytest.mark.parametrize(("size", "channels", "count"), [(7, 16, 5), (9, 20, 6), (19, 32, 19)])
 def test_backward_kernels_give_torchs_gradients(size, channels, count):
     student, batch = lesson(Design(3, channels), size, count)
-    fast, slow = Learner(TorchNetwork(student), LOSSES, 2), Learner(TorchNetwork(student), LOSSES, 1, use_kernels=False)
+    fast = Learner(TorchNetwork(student), LOSSES, 2)
+    slow = Learner(TorchNetwork(student), LOSSES, 1, use_kernels=False)
 
     for _ in range(2):  # The second pass finds the first one's leavings in its memory.
         assert fast.find_gradients(batch) == pytest.approx(slow.find_gradients(batch), rel=1e-4)

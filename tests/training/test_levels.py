@@ -54,7 +54,8 @@ def test_a_sample_of_the_moves_stands_for_all_of_them():
 
 def test_the_fit_finds_an_unbiased_rank_and_its_noise():
     random = np.random.default_rng(0)
-    ranks, moves = random.integers(-20, 5, 20_000), random.integers(20, 150, 20_000)
+    ranks = random.integers(-20, 5, 20_000)
+    moves = random.integers(20, 150, 20_000)
     readings = 3 + 0.1 * (ranks + random.normal(0, np.sqrt(9 + 800 / moves)))
     players = [(rank, Evidence(count, [each], 361)) for rank, count, each in zip(ranks, moves, readings, strict=True)]
 

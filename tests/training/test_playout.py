@@ -58,7 +58,8 @@ def test_a_run_stops_early_if_asked_and_refuses_to_go_on_without_its_best(recipe
 
 
 def test_the_built_in_policies_predict_far_better_than_chance():
-    learned, chance = measure(load_policies(BUILTIN_POLICIES), RECORDS), measure(untrained_policies(), RECORDS)
+    learned = measure(load_policies(BUILTIN_POLICIES), RECORDS)
+    chance = measure(untrained_policies(), RECORDS)
 
     assert chance["moves"] > 80
     assert learned["tree_loss"] < learned["rollout_loss"] < chance["rollout_loss"] - 0.5

@@ -21,13 +21,15 @@ from goengine.training.value import ValueTraining
 from tests.support import game_from_diagram, random_game
 from tests.training.support import TEACHER, train_until
 
-STRONG, WEAK = load_network(BUILTIN), TEACHER
+STRONG = load_network(BUILTIN)
+WEAK = TEACHER
 
 
 def test_supervised_learns_the_records_habit_and_has_no_opinion_of_who_wins(tmp_path):
     def neighbourly(seed):
         """Each side answers on a neighbour of the last move where it can."""
-        game, random = Game(5), np.random.default_rng(seed)
+        game = Game(5)
+        random = np.random.default_rng(seed)
         for _ in range(10):
             last = game.point(game.moves[-1].vertex) if game.moves else 0
             legal = [vertex for vertex in random.permutation(game.vertices()) if game.is_legal(game.to_move, vertex)]
@@ -85,7 +87,8 @@ def test_dead_stones_are_taken_off_before_a_game_is_counted():
 def test_the_stronger_policy_is_rewarded_with_either_colour():
     setup = GameSetup(7, 9)
 
-    won, lost = rewarded_games(setup, STRONG, WEAK, 15, [0]), rewarded_games(setup, WEAK, STRONG, 15, [0])
+    won = rewarded_games(setup, STRONG, WEAK, 15, [0])
+    lost = rewarded_games(setup, WEAK, STRONG, 15, [0])
 
     assert lost["baseline"].max() < -0.4 < 0.4 < won["baseline"].min()
     assert lost["reward"].mean() < -0.4 < 0.4 < won["reward"].mean()
@@ -100,14 +103,16 @@ def test_a_move_is_learned_under_the_symmetry_that_chose_it(monkeypatch):
 
     outputs = on_cpu(TEACHER, 5, ["policy"])(samples["planes"], samples["scalars"])
 
-    on_board, logits = samples["pass"] == 0, np.where(samples["policy"] >= 0, outputs["policy"][..., 0], -np.inf)
+    on_board = samples["pass"] == 0
+    logits = np.where(samples["policy"] >= 0, outputs["policy"][..., 0], -np.inf)
     is_first_choice = logits.reshape(-1, 25).argmax(1) == samples["played"].reshape(-1, 25).argmax(1)
     assert is_first_choice[on_board].mean() > 0.95
 
 
 @pytest.mark.parametrize("reward", [1, -1])
 def test_a_move_becomes_likelier_after_a_win_and_less_likely_after_a_loss(reward):
-    game, learner = Game(5), Learner(TorchNetwork(TEACHER), {"policy_gradient": 1}, 1, optimiser=PlainDescent)
+    game = Game(5)
+    learner = Learner(TorchNetwork(TEACHER), {"policy_gradient": 1}, 1, optimiser=PlainDescent)
     samples = move_samples([new_example(game.position(), game.point("B2"))], TEACHER)
 
     learner.step(samples | {"reward": np.float32([reward]), "baseline": np.zeros(1), "temperature": np.ones(1)}, 0.1)

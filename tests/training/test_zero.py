@@ -18,7 +18,8 @@ from goengine.training.self_play import SearchSetup, draw_move, gate_games, self
 from goengine.training.zero import SelfPlayTraining
 from tests.training.support import TEACHER, open_and_close, train_until
 
-STRONG, WEAK = load_network(BUILTIN), TEACHER
+STRONG = load_network(BUILTIN)
+WEAK = TEACHER
 
 
 @pytest.fixture
@@ -32,7 +33,8 @@ def test_a_few_rounds_beat_the_random_weights(recipe):
 
     train_until(run, 2)
 
-    learned, first = run.network(), load_network(recipe.run / "initial.npz")
+    learned = run.network()
+    first = load_network(recipe.run / "initial.npz")
     assert sum(gate_games(SearchSetup(7, 9, 24, "cpu"), learned, first, 20, math.inf, [1])) > 0.65 * 40
 
 
@@ -88,7 +90,8 @@ def test_the_threshold_would_have_been_wrong_in_one_game_of_twenty():
 
 
 def test_noise_gives_an_unlikely_move_a_chance():
-    random, priors = np.random.default_rng(0), np.float32([1] + [0] * 9)
+    random = np.random.default_rng(0)
+    priors = np.float32([1] + [0] * 9)
 
     noisy = np.array([with_noise(priors, random) for _ in range(500)])
 
@@ -98,7 +101,8 @@ def test_noise_gives_an_unlikely_move_a_chance():
 
 @pytest.mark.parametrize("temperature", [1, 0.5])
 def test_a_move_is_drawn_by_its_visits(temperature):
-    analysis, random = Engine(TEACHER, threads=1, seed=0).analyze(Game(3), visits=50), np.random.default_rng(0)
+    analysis = Engine(TEACHER, threads=1, seed=0).analyze(Game(3), visits=50)
+    random = np.random.default_rng(0)
     weights = np.array([move.visits for move in analysis.candidates]) ** (1 / temperature)
 
     drawn = [draw_move(analysis, temperature, random) for _ in range(2000)]

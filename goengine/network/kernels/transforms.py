@@ -31,7 +31,9 @@ def best_tile(width: int, height: int) -> int:
 def matrices(tile: int) -> tuple[Array, Array, Array]:
     """Return A', G and B'."""
     finite = [point for point in _POINTS[tile] if point != math.inf]
-    output, filters, data = np.zeros((tile, tile + 2)), np.zeros((tile + 2, 3)), np.zeros((tile + 2, tile + 2))
+    output = np.zeros((tile, tile + 2))
+    filters = np.zeros((tile + 2, 3))
+    data = np.zeros((tile + 2, tile + 2))
     for index, point in enumerate(_POINTS[tile]):
         others = [other for other in finite if other != point]
         data[index, : len(others) + 1] = np.poly(others)[::-1]
@@ -53,7 +55,8 @@ def filter_transform(tile: int) -> Array:
 def _factors(tile: int) -> tuple[list[Array], list[Array]]:
     """Return A' and B', each as a sparse matrix and a matrix of sums and differences."""
     output, _, data = matrices(tile)
-    butterfly, inverse = np.eye(tile + 2), np.eye(tile + 2)
+    butterfly = np.eye(tile + 2)
+    inverse = np.eye(tile + 2)
     for pair in range(0, _POINTS[tile].index(0), 2):
         butterfly[pair : pair + 2, pair : pair + 2] = [[1, 1], [1, -1]]
         inverse[pair : pair + 2, pair : pair + 2] = [[0.5, 0.5], [0.5, -0.5]]

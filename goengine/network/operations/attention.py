@@ -169,7 +169,8 @@ class Attention(Layer):
             return heads.repeat_interleave(copies, 1) if copies > 1 else heads
 
         def turned(heads: Tensor) -> Tensor:
-            a, b = heads[..., 0::2], heads[..., 1::2]
+            a = heads[..., 0::2]
+            b = heads[..., 1::2]
             return torch.cat([a * angles.cos() - b * angles.sin(), a * angles.sin() + b * angles.cos()], 3)
 
         attend = torch.nn.functional.scaled_dot_product_attention

@@ -67,7 +67,8 @@ class Replies:
     """The output, shared by threads."""
 
     def __init__(self, output: Output) -> None:
-        self._output, self._lock = output, threading.Lock()
+        self._output = output
+        self._lock = threading.Lock()
 
     @property
     def closed(self) -> bool:

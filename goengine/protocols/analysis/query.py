@@ -19,7 +19,8 @@ MAX_RESTRICTIONS = 1000
 DEFAULT_VISITS = 500
 
 _LEAST_INTERVAL = 0.02  # Reports more frequent than this would crowd out the search.
-_ENDLESS_VISITS, _ENDLESS_SECONDS = 1_000_000, 60
+_ENDLESS_VISITS = 1_000_000
+_ENDLESS_SECONDS = 60
 _PRIORITY = integer(-(2**62), 2**62)
 # The search lacks these, so to turn one off needs no warning.
 _ALWAYS_OFF = ("antiMirror", "ignorePreRootHistory", "rootSymmetryPruning")
@@ -67,7 +68,8 @@ class Query:
     @property
     def is_endless(self) -> bool:
         """Return whether the limits are so distant that the client means to end the search itself."""
-        visits, seconds = self.settings.visits, self.settings.seconds
+        visits = self.settings.visits
+        seconds = self.settings.seconds
         return (visits is None or visits >= _ENDLESS_VISITS) and (seconds is None or seconds > _ENDLESS_SECONDS)
 
 

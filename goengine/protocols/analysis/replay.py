@@ -26,12 +26,14 @@ class Replay:
             self._play(self.query.moves[self._turn])
             self._turn += 1
         game = self._game.copy()
-        game.rules, game.handicap = self.query.rules, _handicap(self.query, self.query.moves[:turn])
+        game.rules = self.query.rules
+        game.handicap = _handicap(self.query, self.query.moves[:turn])
         return game
 
     def _restart(self) -> None:
         query = self.query
-        self._game, self._turn = Game((query.width, query.height), query.komi, replace(query.rules, lenient=True)), 0
+        self._game = Game((query.width, query.height), query.komi, replace(query.rules, lenient=True))
+        self._turn = 0
         usual = query.moves[0].colour if query.moves else Colour.WHITE if _handicap(query, []) else Colour.BLACK
         black, white = (sorted(vertex for vertex, owner in query.stones.items() if owner == each) for each in Colour)
         try:

@@ -110,7 +110,8 @@ class Schedule:
             if task.terminated:
                 return False
             if task.query.is_endless and self._waiting and self._waiting[0].priority == task.priority:
-                task.slices, task.place = task.slices + 1, next(self._places)
+                task.slices = task.slices + 1
+                task.place = next(self._places)
             self._running = None
             self._push(task)
             return True

@@ -31,9 +31,12 @@ _IDLE_SECONDS = 0.05  # between checks for the end
 class Server:
     def __init__(self, output: Output, defaults: QuerySettings, rules: Rules) -> None:
         """`defaults` and `rules` are for queries that give none."""
-        self._replies, self._defaults, self._rules = Replies(output), defaults, rules
+        self._replies = Replies(output)
+        self._defaults = defaults
+        self._rules = rules
         self._schedule = Schedule()
-        self._must_clear, self._input_ended = threading.Event(), threading.Event()
+        self._must_clear = threading.Event()
+        self._input_ended = threading.Event()
         self._faults: queue.SimpleQueue[Exception] = queue.SimpleQueue()
 
     def serve(

@@ -24,7 +24,10 @@ class Worker:
         self, engine: Engine, human: HumanModel, schedule: Schedule, replies: Replies, must_clear: threading.Event
     ) -> None:
         self._human = human
-        self._engine, self._schedule, self._replies, self._must_clear = engine, schedule, replies, must_clear
+        self._engine = engine
+        self._schedule = schedule
+        self._replies = replies
+        self._must_clear = must_clear
         self._replay: Replay | None = None
         self._checked: WeakSet[Query] = WeakSet()
         self._usual_settings = engine.settings
@@ -77,7 +80,9 @@ class Worker:
 
     def _search(self, task: Task, game: Game, reporter: Reporter, began: float, pause_after: float = math.inf) -> bool:
         """Search until a limit of the query's, and return True, or until something else comes first."""
-        settings, resumed, interrupted = task.query.settings, time.monotonic(), False
+        settings = task.query.settings
+        resumed = time.monotonic()
+        interrupted = False
 
         def should_stop() -> bool:
             nonlocal interrupted

@@ -55,7 +55,8 @@ class _Entry:
 
     def shared_figures(self, game: "Game") -> dict[int, Figures]:
         """Return the figures of the moves that another game has too."""
-        ours, theirs = self.game.history, game.history
+        ours = self.game.history
+        theirs = game.history
         return {at: figures for at, figures in self.figures.items() if ours[: at + 1] == theirs[: at + 1]}
 
 
@@ -63,7 +64,10 @@ class Journal:
     """A game is followed from the engine's first move in it. A record never loses a move: an undo starts another."""
 
     def __init__(self, manners: Manners, name: str, output: Output, remarks: Output) -> None:
-        self._manners, self._name, self._output, self._remarks = manners, name, output, remarks
+        self._manners = manners
+        self._name = name
+        self._output = output
+        self._remarks = remarks
         self.greeting = manners.greeting
         self.opponent = ""
         self._entries: deque[_Entry] = deque(maxlen=_OPEN_GAMES)
@@ -80,7 +84,8 @@ class Journal:
 
     def add(self, game: "Game", turn: Turn) -> None:
         """Take note of the engine's move, which `game` ends with, or of its resignation."""
-        figures, vertex = _figures(turn), turn.decision.vertex
+        figures = _figures(turn)
+        vertex = turn.decision.vertex
         resigns = vertex == "resign"
         line = f"move {len(game.moves) + resigns}: {turn.colour.name.title()} {vertex}, {figures.text}\n"
         self._output.log("#", line)
@@ -170,7 +175,8 @@ class Journal:
 
 
 def _figures(turn: Turn) -> Figures:
-    analysis, move = turn.decision.analysis, turn.decision.candidate
+    analysis = turn.decision.analysis
+    move = turn.decision.candidate
     if analysis is None or move is None:
         return Figures(f"no search, {turn.seconds:.2f} s", None)
     text = f"win rate {move.winrate:.1%}, lead {move.score_lead:+z.1f}, {analysis.visits} visits, {turn.seconds:.2f} s"

@@ -36,7 +36,8 @@ class AnalyzeArguments:
 
 
 def parse_query(arguments: Iterable[str], game: "Game", kata: bool) -> AnalyzeArguments:
-    words, query = deque(arguments), AnalyzeArguments(kata, game.to_move)
+    words = deque(arguments)
+    query = AnalyzeArguments(kata, game.to_move)
     allowed: dict[tuple[Colour, int], set[str]] = {}
 
     def take() -> str:
@@ -61,7 +62,9 @@ def parse_query(arguments: Iterable[str], game: "Game", kata: bool) -> AnalyzeAr
             case "maxmoves":
                 query.max_moves = _count(take()) or None
             case "avoid" | "allow" as key:
-                colour, vertices, depth = parse_colour(take()), _vertices(take(), game), min(_count(take()), _MAX_DEPTH)
+                colour = parse_colour(take())
+                vertices = _vertices(take(), game)
+                depth = min(_count(take()), _MAX_DEPTH)
                 if key == "avoid":
                     query.avoid.append(Avoid(colour, frozenset(vertices), depth))
                 else:

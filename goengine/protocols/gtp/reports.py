@@ -23,7 +23,8 @@ def info_line(analysis: Analysis, query: AnalyzeArguments) -> str:
 
 def _shown(analysis: Analysis, query: AnalyzeArguments) -> Sequence[Candidate]:
     """Sabaki graphs the highest value on the line, so a move that looks best only for want of visits is left out."""
-    best, shown = analysis.best, []
+    best = analysis.best
+    shown = []
     may_drop = len(analysis.candidates) - query.min_moves
     for candidate in analysis.candidates:
         looks_better = candidate.winrate > best.winrate or candidate.score_lead > best.score_lead
@@ -60,7 +61,8 @@ def _by_point(key: str, values: Sequence[float]) -> str:
 
 
 def _search_values(source: Analysis | Candidate) -> str:
-    score, utility = format_number(source.score_mean), format_number(source.utility)
+    score = format_number(source.score_mean)
+    utility = format_number(source.utility)
     return f"scoreSelfplay {score} utility {utility} weight {source.visits}"
 
 

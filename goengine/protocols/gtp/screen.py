@@ -10,7 +10,8 @@ class FrameWriter:
     """Writes on a thread of its own, so a full pipe holds up nothing else. `write` is as for `Output`."""
 
     def __init__(self, write: Callable[[bytes], int]) -> None:
-        self._output, self._busy = Output(write), threading.Lock()
+        self._output = Output(write)
+        self._busy = threading.Lock()
 
     def show(self, frame: str) -> None:
         """Write a frame whole, or not at all if the last one is still on its way."""

@@ -46,7 +46,9 @@ def _respond(session: Session, line: InputLine) -> None:
     if request is None:
         return
     session.output.log("<", " ".join([request.id, request.name, *request.words]).strip())
-    session.line, session.id, session.is_streaming = line, request.id, False
+    session.line = line
+    session.id = request.id
+    session.is_streaming = False
     try:
         if request.too_long:
             raise GtpError(f"line longer than {MAX_LINE_BYTES} bytes")

@@ -49,13 +49,18 @@ class Session:
 
         `size` and `komi` are those of the first game. With a `choice`, the network may change between games.
         """
-        self.input, self.output, self.screen, self.timekeeper = source, output, screen, timekeeper
+        self.input = source
+        self.output = output
+        self.screen = screen
+        self.timekeeper = timekeeper
         self.rules = rules  # as the user or the controller stated them; they outlive a game, and a record's do not
-        self.name, self.version = name or "goengine", version or __version__
+        self.name = name or "goengine"
+        self.version = version or __version__
         self.remarks = remarks or Output(len)
         self.journal = Journal(manners or Manners(), self.name, output, self.remarks)
         self.notice = notice
-        self.ponders, self.draws_live = ponders, False
+        self.ponders = ponders
+        self.draws_live = False
         self.visit_limits = {"maxVisits": timekeeper.visits or 0, "maxPlayouts": 0}  # 0 is none; the lower one holds
         self._choice = choice
         self.startup = Startup(new_engine, on_loaded=self._announce)

@@ -57,7 +57,8 @@ def choose_move(session: Session, colour: Colour, **options: Any) -> Turn:
 
 def study(session: Session) -> Analysis:
     """Search for the side to move, for as long as a move with no clock would take."""
-    game, visits = session.game, session.timekeeper.visits
+    game = session.game
+    visits = session.timekeeper.visits
     seconds = session.timekeeper.seconds or (None if visits else DEFAULT_SECONDS)
     from goengine.engine.engine import Stopped
 

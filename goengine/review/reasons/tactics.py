@@ -12,7 +12,8 @@ from goengine.review.reasons.comparison import Comparison, name, stones_name
 
 SETTLED = 0.4  # ownership, which runs from -1 to 1, beyond which stones count as alive, or as dead
 LEAST_LADDER = 5  # moves; a shorter chase is no ladder to a human eye
-LINKED, SEPARATED = 0.2, -0.2  # the hold on the weakest point of a path between two chains
+LINKED = 0.2  # the hold on the weakest point of a path between two chains
+SEPARATED = -0.2
 CUT_SWING = 0.25  # in the ownership of the stones that are cut off
 CUT_DEPTH = 4  # moves of a line within which the cut must come
 

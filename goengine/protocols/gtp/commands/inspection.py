@@ -17,7 +17,8 @@ def raw_nn(session: Session, *words: str) -> str:
     """Takes [COLOUR] SYMMETRY."""
     if not 1 <= len(words) <= 2 or words[-1].lower() not in _SYMMETRIES:
         raise BadSyntax
-    colour, game = parse_colour(words[0]) if len(words) == 2 else None, session.game
+    colour = parse_colour(words[0]) if len(words) == 2 else None
+    game = session.game
     return "\n".join(
         raw_report(session.engine.evaluate(game, colour, symmetry), symmetry, game.vertices(), game.width)
         for symmetry in _SYMMETRIES[words[-1].lower()]

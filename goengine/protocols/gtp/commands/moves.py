@@ -31,7 +31,8 @@ def _is_diagram(game: "Game") -> bool:
 
 @command("gogui-play_sequence")
 def play_sequence(session: Session, *words: str) -> None:
-    moves, game = parse_moves(words), session.game.copy()
+    moves = parse_moves(words)
+    game = session.game.copy()
     with refusing_with("illegal move"):
         for colour, vertex in moves:
             game.play(colour, vertex)

@@ -103,7 +103,8 @@ def loadsgf(session: Session, first: str, *rest: str) -> None:
     before_move = int(words.pop()) if rest and is_integer(rest[-1]) else None
     if before_move is not None and before_move < 1:
         raise BadSyntax
-    komi, path = session.game.komi, " ".join(words).strip('"')
+    komi = session.game.komi
+    path = " ".join(words).strip('"')
     from goengine.records.reading import read_record
 
     with refusing_with("cannot load file"):
