@@ -71,8 +71,8 @@ class Standings:
         it = self.to_json()
         if not it["games"]:
             return "No game was finished."
-        (low, high) = it["score_interval"]
-        (elo_low, elo_high) = it["elo_interval"]
+        low, high = it["score_interval"]
+        elo_low, elo_high = it["elo_interval"]
         seconds = {side: "-" if mean is None else f"{mean:.3f} s" for side, mean in it["seconds_per_move"].items()}
         rows = {
             "Games": f"{it['games']}: A won {it['wins']}, lost {it['losses']} and drew {it['draws']}",

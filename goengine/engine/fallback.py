@@ -29,7 +29,7 @@ def fallback_move(game: Game, colour: Colour, barred: Collection[str] = ()) -> s
 
     def appeal(vertex: str) -> float | None:
         point = game.point(vertex)
-        (x, y) = coordinates(vertex)
+        x, y = coordinates(vertex)
         around = [point + side for side in _SIDES if colours[point + side] != EDGE]
         if colours[point] != EMPTY or vertex in barred:
             return None

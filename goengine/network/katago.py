@@ -180,7 +180,7 @@ class _Parser:
         words.word()
         (channels,) = words.integers(1)
         (epsilon,) = words.numbers(1)
-        (has_scale, has_bias) = words.integers(2)
+        has_scale, has_bias = words.integers(2)
         mean = words.array(channels)
         variance = words.array(channels)
         scale = (words.array(channels) if has_scale else 1) / np.sqrt(variance + epsilon)

@@ -22,7 +22,7 @@ TALLY = np.dtype([("moves", np.int64), ("hits", np.int64), ("loss", np.float64)]
 _LEAST_CHANCE = 1e-4  # what a move that the policy would never play counts as, in the loss
 
 
-class Pupil(NamedTuple):
+class AdagradWeights(NamedTuple):
     """One policy's weights, with what Adagrad needs."""
 
     weights: Array
@@ -63,7 +63,7 @@ class Replayer:
         found = np.zeros((len(moves), 2), np.int64)
         return found[: _collect(self._state, self._sheet, self._sensible, moves, found)]
 
-    def study(self, text: bytes, rollout: Pupil, tree: Pupil, rate: float, tallies: Array) -> None:
+    def study(self, text: bytes, rollout: AdagradWeights, tree: AdagradWeights, rate: float, tallies: Array) -> None:
         """Predict each move, count the outcome in the two policies' tallies, and learn at `rate`, which may be 0."""
         moves = self._begin(text)
         _study(self._state, self._sheet, self._numbers, self._sensible, moves, rollout, tree, float(rate), tallies)
@@ -94,22 +94,22 @@ def _collect(state: Record, sheet: Record, sensible: Array, moves: Array, found:
 
 
 @kernel
-def _learn(sheet: Record, played: int, pupil: Pupil, rate: float, tally: Record) -> None:
+def _learn(sheet: Record, played: int, policy: AdagradWeights, rate: float, tally: Record) -> None:
     tally.moves += 1
-    tally.hits += fill_chances(sheet, pupil.weights, 1.0) == played
+    tally.hits += fill_chances(sheet, policy.weights, 1.0) == played
     tally.loss -= math.log(max(sheet.chance[played], _LEAST_CHANCE))
     if rate == 0 or sheet.chance[played] == 0:
         return
     sheet.chance[played] -= 1  # This is now the gradient of the loss by each move's logit.
     for index in range(sheet.entry_count):
-        pupil.gradient[sheet.features[index]] += sheet.chance[sheet.points[index]]
+        policy.gradient[sheet.features[index]] += sheet.chance[sheet.points[index]]
     for index in range(sheet.entry_count):
         feature = sheet.features[index]
-        gradient = pupil.gradient[feature]
+        gradient = policy.gradient[feature]
         if gradient != 0:
-            pupil.squared_gradients[feature] += gradient * gradient
-            pupil.weights[feature] -= np.float32(rate) * gradient / math.sqrt(pupil.squared_gradients[feature])
-            pupil.gradient[feature] = 0
+            policy.squared_gradients[feature] += gradient * gradient
+            policy.weights[feature] -= np.float32(rate) * gradient / math.sqrt(policy.squared_gradients[feature])
+            policy.gradient[feature] = 0
 
 
 @kernel
@@ -119,8 +119,8 @@ def _study(
     numbers: Numbers,
     sensible: Array,
     moves: Array,
-    rollout: Pupil,
-    tree: Pupil,
+    rollout: AdagradWeights,
+    tree: AdagradWeights,
     rate: float,
     tallies: Array,
 ) -> None:

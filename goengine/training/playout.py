@@ -15,7 +15,7 @@ from goengine.jit.kernel import Array
 from goengine.playout.policies import Policies, load_policies, save_policies, untrained_policies
 from goengine.playout.vocabulary import Vocabulary, answers_to, commonest
 from goengine.records.corpus import is_held_out, read_corpus
-from goengine.training.move_prediction import TALLY, Pupil, Replayer
+from goengine.training.move_prediction import TALLY, AdagradWeights, Replayer
 from goengine.training.recipe import PlayoutRecipe
 from goengine.training.trainer import Trainer
 
@@ -30,8 +30,8 @@ _FIRST_SQUARED_GRADIENT = 0.5  # It keeps a rare pattern's first steps small.
 _ROUND_SECONDS = 20
 
 
-def _new_pupil(weights: Array) -> Pupil:
-    return Pupil(weights.copy(), np.full_like(weights, _FIRST_SQUARED_GRADIENT), np.zeros_like(weights))
+def _new_pupil(weights: Array) -> AdagradWeights:
+    return AdagradWeights(weights.copy(), np.full_like(weights, _FIRST_SQUARED_GRADIENT), np.zeros_like(weights))
 
 
 def choose_vocabulary(texts: list[bytes]) -> Vocabulary:
@@ -80,14 +80,16 @@ class PlayoutTraining(Trainer):
         if not self._run.initial.exists():
             save_policies(untrained_policies(choose_vocabulary(self._games[:_SAMPLE_GAMES])), self._run.initial)
         self._initial = load_policies(self._run.initial)
-        self._pupils = _new_pupil(self._initial.rollout_weights), _new_pupil(self._initial.tree_weights)
+        self._weights = _new_pupil(self._initial.rollout_weights), _new_pupil(self._initial.tree_weights)
         self.progress = self._run.restore(self._load)
         self._replayer = Replayer(self._initial)
-        self._replayer.study(self._games[0], *self._pupils, 0, np.zeros(len(_NAMES), TALLY))  # to compile off the clock
+        self._replayer.study(
+            self._games[0], *self._weights, 0, np.zeros(len(_NAMES), TALLY)
+        )  # to compile off the clock
 
     def _checkpoint(self) -> dict[str, Array]:
-        pupils = zip(_NAMES, self._pupils, strict=True)
-        return {f"{name}/{key}": array for name, pupil in pupils for key, array in pupil._asdict().items()}
+        pupils = zip(_NAMES, self._weights, strict=True)
+        return {f"{name}/{key}": array for name, policy in pupils for key, array in policy._asdict().items()}
 
     def _load(self, stored: dict[str, Array]) -> None:
         for name, array in self._checkpoint().items():
@@ -99,7 +101,7 @@ class PlayoutTraining(Trainer):
         while progress.seconds < ends:
             tallies = np.zeros(len(_NAMES), TALLY)
             text = self._games[progress.steps % len(self._games)]
-            self._replayer.study(text, *self._pupils, _RATE * self._rate(), tallies)
+            self._replayer.study(text, *self._weights, _RATE * self._rate(), tallies)
             progress.steps = progress.steps + 1
             progress.trained = progress.trained + int(tallies["moves"][0])
             self._tick()
@@ -107,7 +109,7 @@ class PlayoutTraining(Trainer):
 
     def _measure(self) -> None:
         progress = self.progress
-        (rollout, tree) = self._pupils
+        rollout, tree = self._weights
         notes = {"goengine": __version__, "seed": self._recipe.seed, "games": progress.steps, "moves": progress.trained}
         policies = replace(self._initial, rollout_weights=rollout.weights, tree_weights=tree.weights, notes=notes)
         measured = measure(policies, self._held_out)

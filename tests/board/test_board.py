@@ -43,7 +43,7 @@ def test_random_games_agree_with_sgfmill(size, length, every):
     theirs = boards.Board(size)
     placed = dict.fromkeys(Colour, 0)
     for turn, game in enumerate(random_game(size, size, length), 1):
-        (colour, vertex) = game.history[-1]
+        colour, vertex = game.history[-1]
         ko = None
         if vertex != "pass":
             ko = theirs.play(*coordinates(vertex)[::-1], colour.letter.lower())

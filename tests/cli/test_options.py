@@ -53,21 +53,21 @@ def test_every_option_arrives_with_its_type():
     options = run(*words.split(), "--rules", "New Zealand", "--rollouts", "r.npz", "--ensemble", "3", *elsewhere)
 
     assert options == SearchOptions(
-        "b10",
-        "v.npz",
-        "zero",
-        "r.npz",
-        3,
-        "mps",
-        "int8",
-        "local",
-        2,
-        9,
-        0.5,
-        64,
-        RULE_SETS["new-zealand"],
-        0,
-        {"a": "1", "b": "x"},
+        network="b10",
+        value_network="v.npz",
+        preset="zero",
+        rollouts="r.npz",
+        ensemble=3,
+        device="mps",
+        precision="int8",
+        cluster="local",
+        threads=2,
+        visits=9,
+        seconds=0.5,
+        memory=64,
+        rules=RULE_SETS["new-zealand"],
+        seed=0,
+        settings={"a": "1", "b": "x"},
     )
 
 

@@ -53,7 +53,7 @@ def check_against_a_direct_pass(name, size, form):
 @pytest.mark.parametrize("tile", [3, 4, 5])
 def test_winograds_matrices_convolve_a_line(tile):
     random = np.random.default_rng(0)
-    (output, filters, data) = matrices(tile)
+    output, filters, data = matrices(tile)
     line = random.normal(size=tile + 2)
     weights = random.normal(size=3)
 

@@ -38,7 +38,7 @@ def chances(game, of_tree=False):
 
 
 def slow_diamond(game, vertex):
-    (x, y) = coordinates(vertex)
+    x, y = coordinates(vertex)
     pattern = 0
     places = [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1), (0, -2), (-2, 0), (2, 0), (0, 2)]
     in_atari = planes_of(game, ["liberties_1"])["liberties_1"]
@@ -195,8 +195,8 @@ def test_the_tree_policy_reads_ladders():
         features = {*sheet.features[: sheet.entry_count][sheet.points[: sheet.entry_count] == game.point("D15")]}
         return features & {vocabulary.LADDER_ESCAPE, vocabulary.LADDER_FAILURE}, chances(game, True)["D15"]
 
-    (works, low) = feature_at_d15(Game())
-    (broken, high) = feature_at_d15(play_moves(Game(), "w P4, w Q4"))
+    works, low = feature_at_d15(Game())
+    broken, high = feature_at_d15(play_moves(Game(), "w P4, w Q4"))
 
     assert (works, broken) == ({vocabulary.LADDER_FAILURE}, {vocabulary.LADDER_ESCAPE})
     assert high > 2 * low

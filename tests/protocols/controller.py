@@ -86,8 +86,8 @@ class InThread(Controller):
         self, visits=50, wrap=lambda new_engine: new_engine, ponders=False, write_frame=len, manners=None, **options
     ):
         options = SearchOptions(**{"preset": "uct", "threads": 1, "seed": 1, "memory": 32} | options)
-        (their_input, commands) = os.pipe()
-        (responses, their_output) = os.pipe()
+        their_input, commands = os.pipe()
+        responses, their_output = os.pipe()
         super().__init__(open(commands, "wb"), open(responses, "rb"))  # noqa: SIM115
         source = Input(functools.partial(os.read, their_input, 4096))
         output = Output(functools.partial(os.write, their_output))

@@ -63,7 +63,7 @@ class Thread(Talk, Controller):
     def __init__(self, **options):
         options = SearchOptions(**{"preset": "uct", "threads": 1, "seed": 1, "memory": 32} | options)
         (self._their_input, commands) = os.pipe()
-        (responses, their_output) = os.pipe()
+        responses, their_output = os.pipe()
         super().__init__(open(commands, "wb"), open(responses, "rb"))  # noqa: SIM115
         server = Server(Output(functools.partial(os.write, their_output)), QuerySettings(), DEFAULT_RULES)
 

@@ -117,7 +117,7 @@ def _in_trunk(form: Format, work: Work, step: Record, stage: int, part: int, par
     for first in range(start, end, GROUP):
         rows = group[: min(GROUP, end - first)]
         place_points(work.layout, rows, first, step.source, step.stride)
-        pack_rows(form, work.memory, balance_of(weights, step.matrix), rows, work.scratch, 0, 0.0)
+        pack_rows(form, work.memory, weights[balance_of(step.matrix)], rows, work.scratch, 0, 0.0)
         place_points(work.layout, rows, first, step.target, step.channels)
         residual = (step.extra != NOWHERE, step.extra - step.target)
         multiply_rows(form, work.scratch, rows, (weights, step.matrix, 0, step.channels), work.memory, residual)

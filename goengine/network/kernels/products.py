@@ -170,8 +170,9 @@ def pack_rows(
 
 
 @inline
-def balance_of(weights: Array, matrix: Record) -> Array:
-    return weights[matrix.at : matrix.at + matrix.chunks * CHUNK]
+def balance_of(matrix: Record) -> slice:
+    """Return where a matrix's balance is among the weights."""
+    return slice(matrix.at, matrix.at + matrix.chunks * CHUNK)
 
 
 @inline

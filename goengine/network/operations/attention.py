@@ -280,7 +280,7 @@ def _forward(form: Format, work: Work, step: Record, stage: int, part: int, part
             return
         rows = every_row[: layout.width * layout.height]
         place_points(layout, rows, 0, step.source, step.stride)
-        pack_rows(form, work.memory, balance_of(weights, step.first), rows, work.scratch, step.depth, step.epsilon)
+        pack_rows(form, work.memory, weights[balance_of(step.first)], rows, work.scratch, step.depth, step.epsilon)
         columns = step.head_columns
         place_evenly(rows, step.head, columns)
         for key_head in range(start, end):
@@ -296,7 +296,7 @@ def _forward(form: Format, work: Work, step: Record, stage: int, part: int, part
         for first in range(start, end, GROUP):
             rows = every_row[: min(GROUP, end - first)]
             place_evenly(rows, first * mixed, mixed)
-            pack_rows(form, work.shared, balance_of(weights, step.second), rows, work.scratch, 0, 0.0)
+            pack_rows(form, work.shared, weights[balance_of(step.second)], rows, work.scratch, 0, 0.0)
             place_points(layout, rows, first, step.target, step.channels)
             residual = (True, step.source - step.target)
             multiply_rows(form, work.scratch, rows, (weights, step.second, 0, step.channels), work.memory, residual)

@@ -98,7 +98,7 @@ def _forward(form: Format, work: Work, step: Record, stage: int, part: int, part
     for first in range(start, end, GROUP):
         rows = group[: min(GROUP, end - first)]
         place_points(work.layout, rows, first, step.source, step.stride)
-        pack_rows(form, work.memory, balance_of(weights, step.first), rows, packed, step.depth, step.epsilon)
+        pack_rows(form, work.memory, weights[balance_of(step.first)], rows, packed, step.depth, step.epsilon)
         place_evenly(rows, 0, COLUMNS)
         for unit in range(0, width, LANES):
             multiply_rows(form, packed, rows, (weights, step.first, 2 * unit, COLUMNS), pairs, (False, 0))
@@ -106,7 +106,7 @@ def _forward(form: Format, work: Work, step: Record, stage: int, part: int, part
                 value = silu(load(pairs, row * COLUMNS)) * load(pairs, row * COLUMNS + LANES)
                 store(hidden, row * stride + unit, value)
         place_evenly(rows, 0, stride)
-        pack_rows(form, hidden, balance_of(weights, step.second), rows, packed, 0, 0.0)
+        pack_rows(form, hidden, weights[balance_of(step.second)], rows, packed, 0, 0.0)
         place_points(work.layout, rows, first, step.target, step.channels)
         residual = (True, step.source - step.target)
         multiply_rows(form, packed, rows, (weights, step.second, 0, step.channels), work.memory, residual)

@@ -53,7 +53,7 @@ class NetworkChoice:
         """Return the new engine once it is ready. Raise what loading it raised, once."""
         if not self._coming or not (wait or self._coming[1].done()):
             return None
-        (path, loading, made) = self._coming
+        path, loading, made = self._coming
         self._coming = None
         if error := loading.exception():
             self._failed.add(path)
