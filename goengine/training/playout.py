@@ -30,7 +30,7 @@ _FIRST_SQUARED_GRADIENT = 0.5  # It keeps a rare pattern's first steps small.
 _ROUND_SECONDS = 20
 
 
-def _new_pupil(weights: Array) -> AdagradWeights:
+def _new_weights(weights: Array) -> AdagradWeights:
     return AdagradWeights(weights.copy(), np.full_like(weights, _FIRST_SQUARED_GRADIENT), np.zeros_like(weights))
 
 
@@ -50,9 +50,9 @@ def measure(policies: Policies, texts: list[bytes]) -> dict[str, float]:
     """Return each policy's mean loss, and how often its first choice is the record's move. Passes are left out."""
     replayer = Replayer(policies)
     tallies = np.zeros(len(_NAMES), TALLY)
-    pupils = _new_pupil(policies.rollout_weights), _new_pupil(policies.tree_weights)
+    weights = _new_weights(policies.rollout_weights), _new_weights(policies.tree_weights)
     for text in texts:
-        replayer.study(text, *pupils, 0, tallies)
+        replayer.study(text, *weights, 0, tallies)
     measured: dict[str, float] = {"moves": int(tallies["moves"][0])}
     for name, (moves, hits, loss) in zip(_NAMES, tallies.tolist(), strict=True):
         measured |= {f"{name}_loss": loss / max(moves, 1), f"{name}_matches": hits / max(moves, 1)}
@@ -80,7 +80,7 @@ class PlayoutTraining(Trainer):
         if not self._run.initial.exists():
             save_policies(untrained_policies(choose_vocabulary(self._games[:_SAMPLE_GAMES])), self._run.initial)
         self._initial = load_policies(self._run.initial)
-        self._weights = _new_pupil(self._initial.rollout_weights), _new_pupil(self._initial.tree_weights)
+        self._weights = _new_weights(self._initial.rollout_weights), _new_weights(self._initial.tree_weights)
         self.progress = self._run.restore(self._load)
         self._replayer = Replayer(self._initial)
         self._replayer.study(
@@ -88,8 +88,8 @@ class PlayoutTraining(Trainer):
         )  # to compile off the clock
 
     def _checkpoint(self) -> dict[str, Array]:
-        pupils = zip(_NAMES, self._weights, strict=True)
-        return {f"{name}/{key}": array for name, policy in pupils for key, array in policy._asdict().items()}
+        weights = zip(_NAMES, self._weights, strict=True)
+        return {f"{name}/{key}": array for name, policy in weights for key, array in policy._asdict().items()}
 
     def _load(self, stored: dict[str, Array]) -> None:
         for name, array in self._checkpoint().items():

@@ -29,6 +29,12 @@ def test_dead_stones_are_shown_and_counted_by_the_rules():
     )
 
 
+def test_counting_builds_no_engine(monkeypatch):
+    monkeypatch.setattr("goengine.engine.engine.Engine.__init__", None)
+
+    assert score(game_to_sgf(game_from_diagram(FINISHED))).exit_code == 0
+
+
 def test_an_unfinished_game_is_called_so():
     assert "looks unfinished" in score("(;SZ[9];B[cc];W[gg])").stdout
 

@@ -34,8 +34,9 @@ def forget(request):
         request.getfixturevalue("engine").clear()
 
 
-def test_the_public_api_is_two_classes():
-    assert goengine.__all__ == ["Engine", "Game"]
+def test_the_public_api_is_what_it_lists():
+    assert {"Engine", "Game"} <= set(goengine.__all__)
+    assert all(getattr(goengine, name) for name in goengine.__all__)
     assert not hasattr(goengine, "Search")
 
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from goengine.jit.atomics import atomic_add, compare_and_set, release
+from goengine.jit.atomics import atomic_add, back_off, compare_and_set, release
 from goengine.jit.kernel import kernel
 from goengine.jit.memory import aligned_zeros, local_array, new_record
 from goengine.jit.processor import LANES
@@ -81,3 +81,14 @@ def test_random_numbers_repeat_by_seed_and_are_even():
 
     assert draws[:50] == [random_below(second, 6) for _ in range(50)]
     assert np.bincount(draws).tolist() == [pytest.approx(1000, abs=100)] * 6
+
+
+def test_a_thread_that_has_waited_long_sleeps():
+    resource = pytest.importorskip("resource")
+    back_off(0)
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
+
+    tries = [back_off(1000) for _ in range(200)]
+
+    assert set(tries) == {1001}
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw - before >= 100

@@ -20,7 +20,7 @@ def batched(threads=1, size=8 << 20):
 
 
 @pytest.mark.parametrize("size", [7, (8, 5)])
-def test_the_raw_opinion_is_the_kernels(size):
+def test_the_raw_prediction_is_the_kernels(size):
     *_, game = random_game(0, size, 15)
 
     ours, theirs = (

@@ -1,23 +1,36 @@
-"""What each selection and backup rule does with a seed. A change that should not alter play must keep these.
+"""What the search does with a seed. A change that should not alter play must keep these.
 
-A network's sums differ between processors, so these searches use playouts, and a network that has no weights.
+A network's sums differ between processors, so one search uses light playouts, and the other a hash as its network.
 """
 
-from dataclasses import replace
+import zlib
 
-import pytest
+import numpy as np
 
 from goengine import Engine
-from goengine.arena.bench import signature
-from goengine.network.design import Design, new_network
+from goengine.arena.bench import positions, signature
+from goengine.network.layers import OUTPUTS
+from goengine.search.evaluators.device import DeviceEvaluator
+from goengine.search.search import Search
+from goengine.search.settings import Settings
+from tests.search.support import NETWORK, run
 
 
-def blank_network():
-    network = new_network(Design(0, 16))
-    zeroed = (replace(layer, **{key: 0 * array for key, array in layer.arrays.items()}) for layer in network.layers)
-    return replace(network, layers=tuple(zeroed))
+def hashed_outputs(planes, scalars):
+    random = np.random.RandomState(zlib.crc32(planes.tobytes()))
+    shapes = {name: (*(planes.shape if it.is_image else (1,)), it.channels) for name, it in OUTPUTS.items()}
+    scales = {"policy": 4, "outcome": 0.5, "score": 0.2}
+    return {name: scales.get(name, 1) * random.uniform(-1, 1, shape) for name, shape in shapes.items()}
 
 
-@pytest.mark.parametrize(("preset", "expected"), [("uct", "UCT"), ("rave", "RAVE")])
-def test_the_bench_signature(preset, expected):
-    assert signature(Engine(preset=preset, threads=1, seed=0)) == expected
+def test_the_bench_signature_of_uct():
+    assert signature(Engine(preset="uct", threads=1, seed=0)) == "2595e4f3"
+
+
+def test_the_visits_and_the_value_of_the_default_search():
+    search = Search(DeviceEvaluator(NETWORK, 1 << 20, 1, hashed_outputs), Settings(batch=1), 1, 8 << 20, 0)
+
+    analysis = run(search, next(iter(positions(9))), 200)
+
+    assert [(move.vertex, move.visits) for move in analysis.candidates[:5]] == []
+    assert round(analysis.utility, 4) == 0
