@@ -40,7 +40,7 @@ def talk(saved, commands):
     """Return what a session prints, and whether it ends by asking for the review."""
     output = io.StringIO()
     engine = Engine(level=saved.level, threads=1, visits=40, memory=4, seed=1)
-    wants_review = session.Session(saved, engine, LineScreen(io.StringIO(commands), output)).run()
+    wants_review = session.PlaySession(saved, engine, LineScreen(io.StringIO(commands), output)).run()
     return output.getvalue(), wants_review
 
 
