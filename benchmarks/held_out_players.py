@@ -43,7 +43,9 @@ def steady_games(played: list[tuple[RankedGame, Colour]]) -> list[tuple[RankedGa
     ranked = [(game, colour) for game, colour in played if game.server == SERVERS[0] and colour in game.ranks]
     ranked.sort(key=lambda each: each[0].ranks[each[1]])
     ranks = [game.ranks[colour] for game, colour in ranked]
-    starts = (start for start in range(len(ranks) - GAMES + 1) if ranks[start + GAMES - 1] - ranks[start] <= MOST_SPREAD)
+    starts = (
+        start for start in range(len(ranks) - GAMES + 1) if ranks[start + GAMES - 1] - ranks[start] <= MOST_SPREAD
+    )
     return next((ranked[start : start + GAMES] for start in starts), [])
 
 

@@ -3,6 +3,7 @@
 import os
 import random
 import shlex
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 _COLOURS = click.Choice(["black", "white", "random", "b", "w"], case_sensitive=False)
 _HANDICAP_KOMI = 0.5
 _FIXED_AT_THE_START = ("size", "handicap", "komi", "rules")
-_SHOWN_SEARCH_OPTIONS = ("rules", "network", "seconds", "seed")
+_SHOWN_SEARCH_OPTIONS = ("level", "rules", "network", "seconds", "seed")
 
 
 @click.command(short_help="Play a game in the terminal, against an opponent of your level.")
@@ -175,12 +176,15 @@ def _review(saved: "SavedGame", options: SearchOptions) -> None:
 
     if not saved.path:
         raise GoError("the game could not be saved, so it cannot be reviewed")
-    given = {"network": options.network, "threads": options.threads, "visits": options.visits}
+    given = {"player": saved.colour, "network": options.network, "threads": options.threads, "visits": options.visits}
     arguments = [f"--{name}={value}" for name, value in given.items() if value]
     analyze.main([*arguments, "--", str(saved.path)], "goengine analyze", standalone_mode=False)
 
 
 # Every search option is accepted, for the hints and for level max, but few matter here.
 for option in play.params:
-    if isinstance(option, click.Option) and option.name in {*SearchOptions.__annotations__, "assignments"}:
+    if isinstance(option, click.Option) and option.name in {
+        *(each.name for each in fields(SearchOptions)),
+        "assignments",
+    }:
         option.hidden = option.name not in _SHOWN_SEARCH_OPTIONS

@@ -198,6 +198,8 @@ class Engine:
 
     def ponder(self, game: Game, should_stop: Callable[[], bool], visits: int | None = None) -> None:
         """Search the opponent's replies, so that the next search, of up to `visits`, starts with a larger tree."""
+        if self._level_player:
+            return
         visits = visits and _PONDER_FACTOR * visits
         with suppress(Stopped):
             analysis = self.analyze(

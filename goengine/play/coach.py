@@ -30,4 +30,4 @@ def warning(engine: Engine, before: Game, after: Game) -> str:
     if loss < large * (max(before.width, before.height) / 19) ** 0.5:
         return ""
     name = "Passing" if vertex == "pass" else vertex
-    return f"{name} loses about {loss:.0f} points: {after.to_move.name.title()} can play {reply.vertex}."
+    return f"{name} loses about {loss:.0f} points. {after.to_move.name.title()}'s best answer is {reply.vertex}."

@@ -20,7 +20,7 @@ undo    take back your last move
 hint    show a good move
 score   estimate who leads
 resign  give up
-save    name the file; or save FILE
+save    show where, or save FILE
 quit    stop, to go on later"""
 AFTER_THE_END = "Review the game? Type yes or no, or undo to play on."
 

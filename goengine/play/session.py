@@ -11,6 +11,7 @@ from goengine.arena.clock import RefereeClock
 from goengine.board.game import Move
 from goengine.engine.engine import Engine
 from goengine.engine.level import parse_level
+from goengine.engine.player import Player
 from goengine.errors import GoError
 from goengine.files import write_atomically
 from goengine.play import coach, display
@@ -19,6 +20,7 @@ from goengine.play.saved_game import SavedGame
 from goengine.records.tree import one_line
 from goengine.terminal.board import Mark, letter_mark
 from goengine.terminal.screen import Screen, View
+from goengine.timing.timekeeper import Timekeeper
 
 _VERTEX = re.compile(r"([a-z]) ?([0-9]{1,2})")
 _SYNONYMS = {"q": "quit", "exit": "quit", "?": "help", "h": "help", "u": "undo", "y": "yes", "n": "no"}
@@ -34,6 +36,7 @@ class PlaySession:
         self._saved = saved
         self._game = saved.game
         self._engine = engine
+        self._opponent = Player(lambda: saved.game, Timekeeper(0, engine.visits, engine.seconds), lambda _: engine)
         self._screen = screen
         self._notes = [greeting]  # what has not been shown yet
         self._marks: Mapping[str, Mark] = {}
@@ -130,7 +133,7 @@ class PlaySession:
 
     def _answer(self) -> None:
         self._show_thinking()
-        vertex = self._engine.choose_move(self._game).vertex
+        vertex = self._opponent.choose(self._game.to_move, time.monotonic()).decision.vertex
         if vertex == "resign":
             self._finish(f"{self._saved.colour.letter}+R")
             return

@@ -89,7 +89,7 @@ def test_the_teacher_warns_of_a_lost_race_once_and_the_hint_wins_it(data):
 def test_a_clock_that_runs_out_loses_the_game(data, monkeypatch):
     control = MatchTime.parse("10+5x2")
     saved = new_game(control=control, clock=RefereeClock(control))
-    ticks = iter([0, 16, 100, 106])
+    ticks = iter([0, 16, 16, 100, 106])
     monkeypatch.setattr(session, "time", type("Time", (), {"monotonic": lambda: next(ticks, 200)}))
 
     text, _ = talk(saved, "E5\nA1\n")

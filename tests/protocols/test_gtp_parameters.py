@@ -69,3 +69,11 @@ def test_gogui_gets_typed_lines_and_sets_by_name(gtp):
     lines = gtp.ok("goengine-param liveGraphics 1 / goengine-param maxTime 2 / goengine-param").split("\n")
 
     assert {"[bool] liveGraphics 1", "[bool] ponderingEnabled 0", "[string] maxTime 2.0"} <= {*lines}
+
+
+def test_a_level_is_set_refused_and_kept_through_other_changes(gtp):
+    assert gtp.ok("kata-get-param level") == "max"
+    assert gtp.ok("kata-set-param level 15K / kata-set-param numSearchThreads 2 / kata-get-param level") == "15k"
+    assert "not a level" in gtp.send("kata-set-param level 30k")
+    assert gtp.ok("boardsize 9 / genmove b") == gtp.ok("list_stones b")
+    assert gtp.ok("goengine-player_param level auto / kata-get-param level") == "auto-12k"

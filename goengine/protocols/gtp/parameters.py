@@ -39,7 +39,7 @@ def format_value(value: float | str) -> str:
 
 def change(session: Session, name: str, word: str) -> None:
     if name == "level":
-        session.replace_engine(level=word)
+        session.change_level(word)
         return
     old = value_of(session, name)
     value = _parse_truth(word) if isinstance(old, bool) else parse_number(word)

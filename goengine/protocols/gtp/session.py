@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from goengine import __version__
 from goengine.board.rules import DEFAULT_KOMI, Rules
+from goengine.engine.level import FULL_STRENGTH
 from goengine.engine.player import Player
 from goengine.errors import GoError
 from goengine.protocols.gtp.journal import Journal, Manners
@@ -83,6 +84,10 @@ class Session:
         self.engine.change_settings({name: value})
         self._overrides["settings"] = self.engine.settings
 
+    def change_level(self, name: str) -> None:
+        self.engine.level = name
+        self._overrides["level"] = name
+
     def replace_engine(self, **overrides: Any) -> None:
         """Change arguments of `Engine`. If they are refused, the old engine stays."""
         self.startup.engine()
@@ -93,6 +98,8 @@ class Session:
         """Return the engine for a move, unless the clock cannot wait for it to load."""
         if limits.deadline and not self.startup.loads_within(limits.deadline - FALLBACK_SECONDS - time.monotonic()):
             return None
+        if self.engine.level != FULL_STRENGTH:  # A level has its own network.
+            return self.engine
         usual = limits.budget and min(limits.budget.share + limits.budget.income, limits.budget.limit)
         self._suit_network(usual or limits.seconds, limits.visits, wait=limits.deadline is None)
         return self.engine
