@@ -57,10 +57,10 @@ class Skill(NamedTuple):
 
 
 _SKILLS = {
-    parse_rank("20k"): Skill(1.0, 1, 1, 0.0),
-    parse_rank("15k"): Skill(0.9, 2, 1, 0.05),
-    parse_rank("10k"): Skill(0.9, 3, 1, 0.1),
-    parse_rank("5k"): Skill(0.8, 4, 1, 0.2),
-    parse_rank("1d"): Skill(0.8, 5, 16, 0.5),
-    parse_rank("5d"): Skill(0.8, 6, 64, 1.5),
+    parse_rank("20k"): Skill(1.05, 1, 1, 0.0),
+    parse_rank("15k"): Skill(0.92, 1.4, 1, 0.05),
+    parse_rank("10k"): Skill(0.87, 2, 1, 0.1),
+    parse_rank("5k"): Skill(0.82, 3, 1, 0.2),
+    parse_rank("1d"): Skill(0.7, 5, 1, 0.6),
+    parse_rank("5d"): Skill(0.7, 6, 40, 2.0),
 }

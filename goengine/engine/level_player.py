@@ -98,6 +98,8 @@ class LevelPlayer:
         Under area rules it would otherwise go on with moves in its own territory, which cost nothing.
         """
         if is_over and not game.passes and game.rules.dead_stones_may_stay:
+            banned = frozenset(vertex for vertex in game.vertices() if not game.is_legal(colour, vertex))
+            avoid = [*avoid, Avoid(colour, banned)]  # The pass would lift the ban on retaking a ko.
             game = game.copy()
             game.play(colour.opponent, "pass")
         return self.engine.choose_move(game, colour, visits=_ENDING_VISITS, avoid=avoid, **limits)
