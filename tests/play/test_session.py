@@ -40,7 +40,7 @@ def talk(saved, commands):
     """Return what a session prints, and whether it ends by asking for the review."""
     output = io.StringIO()
     engine = Engine(level=saved.level, threads=1, visits=40, memory=4, seed=1)
-    wants_review = session.Session(saved, engine, LineScreen(io.StringIO(commands), output)).run()
+    wants_review = session.PlaySession(saved, engine, LineScreen(io.StringIO(commands), output)).run()
     return output.getvalue(), wants_review
 
 
@@ -89,7 +89,7 @@ def test_the_teacher_warns_of_a_lost_race_once_and_the_hint_wins_it(data):
 def test_a_clock_that_runs_out_loses_the_game(data, monkeypatch):
     control = MatchTime.parse("10+5x2")
     saved = new_game(control=control, clock=RefereeClock(control))
-    ticks = iter([0, 16, 100, 106])
+    ticks = iter([0, 16, 16, 100, 106])
     monkeypatch.setattr(session, "time", type("Time", (), {"monotonic": lambda: next(ticks, 200)}))
 
     text, _ = talk(saved, "E5\nA1\n")
