@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from rich.console import Console
 
+from goengine.engine.rank_estimate import Evidence, RankEstimate
 from goengine.review import wording
 from goengine.review.layout import show_heading, show_paragraph, table
 from goengine.review.moves import Kind
+from goengine.review.ranks import estimate_rank, rank_fields, rank_sentence
 from goengine.review.review import PHASES, Review
 
 EXAMPLES = 2  # of each kind
@@ -55,9 +57,15 @@ class Habits:
         self._player = player
         self._losses: dict[str, list[float]] = {phase: [] for phase in PHASES}
         self._examples: dict[Kind, list[HabitExample]] = defaultdict(list)
+        self._evidence: list[Evidence] = []
+
+    @property
+    def rank(self) -> RankEstimate | None:
+        return estimate_rank(self._evidence)
 
     def add(self, review: Review) -> None:
         self.games += 1
+        self._evidence += [evidence for colour, evidence in review.evidence.items() if colour == review.player]
         for move in review.covered():
             if not move.is_handicap:
                 self._losses[review.phase(move)].append(move.points_lost)
@@ -90,12 +98,15 @@ class Habits:
             for kind, examples in self._examples.items()
         ]
         kinds.sort(key=lambda each: (each["kind"] == Kind.UNKNOWN, -each["points_lost"]))
-        return {"player": self._player, "games": self.games, "phases": phases, "kinds": kinds}
+        return {"player": self._player, "games": self.games, **rank_fields(self.rank), "phases": phases, "kinds": kinds}
 
 
 def show_habits(console: Console, habits: Habits) -> None:
     found = habits.to_dict()
     show_heading(console, f"The habits of {found['player']} in {habits.games} game{'s' * (habits.games != 1)}\n")
+    if rank := habits.rank:
+        show_paragraph(console, rank_sentence(found["player"], rank))
+        console.print()
     rows = [["Phase", "Moves", "Points lost a move", "Key mistakes"]]
     for phase, figures in found["phases"].items():
         if figures["moves"]:

@@ -15,6 +15,7 @@ from goengine.board.points import Colour
 from goengine.review import annotations, remarks, wording
 from goengine.review.lines import play_line
 from goengine.review.moves import ReviewedMove, Snapshot, Try, worst_first
+from goengine.review.ranks import rank_sentences
 from goengine.review.review import Review
 
 # Every release's page has these, in its first megabyte.
@@ -53,6 +54,7 @@ def _game(review: Review) -> dict[str, Any]:
         "findings": [finding._asdict() for finding in remarks.findings(review)],
         "turningPoint": wording.turning_point(review),
         "players": wording.player_table(review),
+        "ranks": " ".join(rank_sentences(review)),
         "names": {colour.letter: review.name(colour) for colour in review.colours},
         "width": game.width,
         "height": game.height,
@@ -146,6 +148,7 @@ def _position(snapshot: Snapshot) -> dict[str, Any]:
         "prisoners": _prisoners(snapshot.game),
         "ownership": "".join(str(round(4 * value) + 4) for value in ownership.values()),  # from 0, White's, to 8
         "toMove": snapshot.colour.letter,
+        "quickVisits": None if snapshot.deep else snapshot.search.visits,
         "winrate": round(snapshot.winrate, 3),
         "lead": round(snapshot.score_lead, 1),
         "line": _line(snapshot.game, snapshot.colour, snapshot.line[: wording.LINE_LENGTH]),

@@ -11,6 +11,7 @@ from goengine.review.good_moves import good_moves, margin
 from goengine.review.leaks import Leak
 from goengine.review.lessons import Lesson
 from goengine.review.moves import ReviewedMove, Snapshot, Try
+from goengine.review.ranks import rank_fields
 from goengine.review.request import spans_of
 from goengine.review.review import Review
 
@@ -53,6 +54,7 @@ def _player(review: Review, colour: Colour) -> dict[str, Any]:
     return {
         "name": review.record.info.get(f"P{colour.letter}"),
         "rank": review.record.info.get(f"{colour.letter}R"),
+        **rank_fields(review.ranks.get(colour)),
         "mean_loss": _rounded(summary.mean_loss),
         "loss_by_phase": {phase: _rounded(loss) for phase, loss in summary.loss_by_phase.items()},
         "agreement": _rounded(summary.agreement),
@@ -102,6 +104,7 @@ def _lesson(lesson: Lesson) -> dict[str, Any]:
         "moves": [miss.number for miss in lesson.misses],
         "text": remarks.lesson_text(lesson),
         "vertices": move.named,
+        "chance_to_find": _rounded(move.chance_to_find),
     }
 
 

@@ -1,6 +1,7 @@
 """Which mistakes to teach. A point that is missed for several moves is one lesson."""
 
 from collections.abc import Collection, Iterable, Sequence
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ MOST_INTERVAL = 16  # moves between two misses of one point
 SAME_STAKE = 1 / 3  # of a run's largest loss, from which another counts as large
 SAME_PLACE = 0.8  # the cosine between the ownership that two moves lose
 DISCOUNT = 0.5  # on the worth of a lesson that is unsure, and on one without a concrete reason
+EASY = 0.2  # the chance that a stronger player finds the better move, from which a lesson has its full worth
+LEAST_EASE = 0.25  # the share of its worth that a lesson keeps, however hard its better move is to find
 
 
 class Lesson(NamedTuple):
@@ -103,4 +106,5 @@ def _overlap(one: Lesson, other: Lesson) -> bool:
 
 
 def _worth(move: ReviewedMove) -> float:
-    return move.cost * DISCOUNT ** (move.is_unsure + (not move.has_concrete_reason))
+    ease = 1.0 if move.chance_to_find is None else min(1.0, max(LEAST_EASE, sqrt(move.chance_to_find / EASY)))
+    return move.cost * ease * DISCOUNT ** (move.is_unsure + (not move.has_concrete_reason))

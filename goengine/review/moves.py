@@ -103,6 +103,7 @@ class ReviewedMove:
     without: Snapshot | None = None  # `before`, searched with the move forbidden
     cause: Reason | None = None  # if the move is a mistake
     is_unsure: bool = False  # whether the searches around a mistake contradict each other
+    chance_to_find: float | None = None  # that a player a few ranks above the mover chooses the better move
 
     @property
     def best(self) -> str:

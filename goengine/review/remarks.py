@@ -34,6 +34,8 @@ def repeats(lesson: Lesson) -> str:
     who = "Both players miss" if len({move.colour for move in lesson.misses}) > 1 else ""
     who = who or f"{lesson.move.colour.name.title()} misses"
     first, last = lesson.span
+    if len(lesson.misses) == 2:
+        return f"{who} this point, at moves {first} and {last}."
     return f"{who} this point, {len(lesson.misses)} times from move {first} to {last}."
 
 

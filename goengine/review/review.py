@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from goengine.board.points import Colour
+from goengine.engine.rank_estimate import Evidence, RankEstimate
 from goengine.records.record import Record
 from goengine.review.leaks import Leak, find_leak
 from goengine.review.lessons import KEY_MOVES_EACH, Lesson, key_lessons, main_lessons
@@ -41,6 +42,8 @@ class Review:
     in_depth: set[int] = field(default_factory=set)  # the moves that were asked for one by one
     coverage: str = ""  # a sentence that names the reviewed moves, if they are not the whole game
     is_searched: bool = False
+    evidence: dict[Colour, Evidence] = field(default_factory=dict)  # of each player's rank
+    ranks: dict[Colour, RankEstimate] = field(default_factory=dict)
 
     @property
     def colours(self) -> list[Colour]:

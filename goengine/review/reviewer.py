@@ -11,6 +11,7 @@ from goengine.records.record import Record
 from goengine.review.doubts import contradictions, is_unsure
 from goengine.review.moves import ReviewedMove, Snapshot, Try
 from goengine.review.passes import Passes, Progress
+from goengine.review.ranks import add_ranks
 from goengine.review.reasons import find_reason
 from goengine.review.request import Line, find_player
 from goengine.review.request import Request as Request
@@ -107,6 +108,8 @@ def run(review: Review, engine: "Engine", request: Request, progress: Progress =
     try:
         passes.game(game_seconds(review))
         passes.tries(review.tries, min(GAME_SECONDS, SECONDS_PER_TRY * len(review.tries)))
+        progress("Ranks", 1)
+        add_ranks(review)
     except KeyboardInterrupt:
         review.interrupted = True
         review.moves = [move for move in review.moves if move.before.analysis and move.after.analysis]

@@ -12,6 +12,7 @@ from typing import Any
 from goengine.board.points import Colour
 from goengine.files import write_atomically
 from goengine.review.moves import Snapshot
+from goengine.review.ranks import add_ranks
 from goengine.review.review import Review, game_key
 from goengine.review.reviewer import conclude
 from goengine.search.analysis import Analysis, Candidate
@@ -83,6 +84,7 @@ def _fill(review: Review, content: dict[str, Any]) -> None:
         move.passed = passed and _searched(move.before.after("pass"), passed)
         move.without = without and _searched(Snapshot(move.before.game, move.colour), without)
     review.evaluator = content["evaluator"]
+    add_ranks(review)
     conclude(review)
 
 

@@ -11,6 +11,7 @@ from goengine.board.scoring import Count
 from goengine.review import remarks, wording
 from goengine.review.diagram import GRAPH_LABEL, INK, DiagramMark, draw_board, draw_graph
 from goengine.review.layout import is_coloured, show_heading, show_paragraph, table
+from goengine.review.ranks import rank_sentences
 from goengine.review.request import spans_of
 from goengine.review.review import Review
 from goengine.review.terminal_lines import show_lines, show_position, show_try
@@ -81,6 +82,8 @@ def _show_overview(console: Console, review: Review) -> None:
             console.print(draw_graph(first, leads, winrates, marked, width, is_coloured(console)))
             console.print()
     console.print(table(wording.player_table(review), "lrrrrr"))
+    if sentences := rank_sentences(review):
+        console.print(Text("\n".join(["", *sentences])))
     if turning_point := wording.turning_point(review):
         show_heading(console, turning_point)
 

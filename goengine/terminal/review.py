@@ -71,12 +71,11 @@ class _Explorer:
                     raise GoError("No clear mistake was found")
                 return self._go(next((index for index in keys if index > self._index), keys[0]))
             case "best":
-                return self._line_view(
-                    self._move, self._move.better_line, f"The best line. {wording.standing(self._move.before)}."
-                )
+                move = self._confirmed()
+                return self._line_view(move, move.better_line, f"The best line. {wording.standing(move.before)}.")
             case "why":
-                line = (self._move.vertex, *self._move.punishment)
-                return self._line_view(self._move, line, wording.verdict(self._move))
+                move = self._confirmed()
+                return self._line_view(move, (move.vertex, *move.punishment), wording.verdict(move))
             case "undo":
                 return self._try(self._tried[:-1])
             case "quiz":
@@ -90,6 +89,13 @@ class _Explorer:
             return self._go(numbers.index(command))
         return self._try(self._tried + self._vertices(self._move, f"{command} {argument}"))
 
+    def _confirmed(self) -> ReviewedMove:
+        """Return the game's move with the deeper search, which is made now if it has had only the quick one."""
+        move = self._move
+        if move.confirmed:
+            return move
+        return self._judge(Line(move.number, (move.vertex,))).played or move
+
     def _go(self, index: int) -> View:
         self._index = max(0, min(index, len(self._review.moves) - 1))
         self._tried = ()
@@ -100,7 +106,8 @@ class _Explorer:
         marks = {move.vertex: _PLAYED}
         if move.is_costly:
             marks[move.best] = letter_mark("A")
-        message = wording.verdict(move) + remarks.by_move(self._review).get(move.number, "")
+        doubt = " Only the quick pass saw this loss; why searches deeper." * (move.is_costly and not move.confirmed)
+        message = wording.verdict(move) + doubt + remarks.by_move(self._review).get(move.number, "")
         status = [wording.move_name(move) + ", at #" * (move.vertex != "pass"), wording.standing(move.after)]
         return View(move.before.game, marks, status, message)
 

@@ -1,12 +1,14 @@
 """The review's two uses of earlier searches: a player's habits over a folder, and `--interactive`."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.cli.test_analyze import analyze, engine, games  # noqa: F401
 from tests.review.support import GAME
+from tests.terminal.pseudo_terminal import on_terminal
 
 
 @pytest.fixture
@@ -105,3 +107,34 @@ def test_what_cannot_be_done_is_refused_before_any_search(scripted, options):
     result = analyze(*options.split(), input=GAME)
 
     assert (result.exit_code, result.stderr.startswith("Error: --"), scripted.calls) == (1, True, [])
+
+
+def test_a_line_that_had_only_the_quick_search_is_searched_when_it_is_asked_for(scripted):
+    def searches(*commands):
+        scripted.calls.clear()
+        session(*commands, options=["--visits", "10", "--again"])
+        return scripted.calls[:]
+
+    review = searches()
+
+    assert searches("3", "best", "why") == review
+    assert searches("1", "best")[len(review) :] == [(0, 40, None), (1, 40, None)]
+
+
+def test_a_terminal_steps_tries_and_takes_the_quiz(tmp_path):
+    (tmp_path / "game.sgf").write_text(GAME.replace("B[ee];W[cc];B[aa]", "B[aa];W[cc];B[ee]"))
+    options = "--interactive --player ann --visits 20 --threads 1 --seed 1 --network builtin"
+    with on_terminal([sys.executable, "-m", "goengine", "review", tmp_path / "game.sgf", *options.split()]) as terminal:
+        for keys, expected in [
+            ("", "Black 1 (A9), at #"),
+            ("\r", "White 2 (C7), at #"),
+            ("e5\r", "White tries E5 at move 2"),
+            ("quiz\r", "Find the best move"),
+            ("a9\r", "That was the game's move"),
+            ("quit\r", "0 of 0 right"),
+        ]:
+            terminal.send(keys)
+            terminal.wait_for(expected)
+        terminal.send("quit\r")
+
+        assert terminal.exit_status() == 0

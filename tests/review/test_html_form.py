@@ -272,6 +272,16 @@ def test_a_review_of_scattered_moves_says_so_and_leaves_gaps(visit):
     assert len(browser.each("#graph polyline", "1")) == 2
 
 
+def test_a_line_of_the_quick_pass_says_so(visit):
+    assert "only the quick search, of 10 visits" in visit("plain", "move=1&line=best").text("#standing")
+    assert "quick" not in visit("plain", "move=3&line=best").text("#standing")
+
+
+def test_the_page_gives_the_ranks_of_the_game_that_it_shows(visit):
+    assert re.match(r"Black played at about \d+k .* White played at about", visit("long", "").text("#ranks"))
+    assert visit("plain", "").text("#ranks") == ""
+
+
 @on_both_screens
 def test_the_graph_goes_to_the_move_under_the_pointer(visit, screen):
     browser = visit("plain", "move=0", screen)

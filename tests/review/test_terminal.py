@@ -49,7 +49,8 @@ def test_a_line_notes_its_captures_and_the_moves_that_cannot_be_drawn():
 
 
 def test_a_mistake_in_win_rate_says_so_and_is_drawn_among_larger_losses():
-    review = review_of(engine=ScriptedEngine([0, -20, -20, -30, -30, -40, -40, -50, -50]))
+    bests = {0: "B5", 2: "H8", 4: "B2", 6: "H2"}
+    review = review_of(engine=ScriptedEngine([0, -20, -20, -30, -30, -40, -40, -50, -50], bests=bests))
     review.record.info["RE"] = "B+R"
     for move in review.moves:
         for snapshot in (move.before, move.after):

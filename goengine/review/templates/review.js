@@ -78,7 +78,8 @@ function showLine({ position, title }) {
   byId("verdict").textContent = vertex
     ? `${view.step} of ${position.line.length}: ${COLOUR[moverAt(position, view.step - 1)]} ${action}${capture}.`
     : `Before the line: ${COLOUR[position.toMove]} to play.`;
-  byId("standing").textContent = `With this line, ${standing(position)} ${position.verdict ?? ""}`;
+  const caution = position.quickVisits ? `It has had only the quick search, of ${plural(position.quickVisits, "visit")}.` : "";
+  byId("standing").textContent = `With this line, ${standing(position)} ${position.verdict ?? caution}`;
 }
 
 function drawLineMoves(line) {
@@ -112,6 +113,7 @@ function showGame() {
   byId("facts").textContent = game.facts;
   byId("notes").textContent = game.notes.join(" ");
   byId("turning-point").textContent = game.turningPoint;
+  byId("ranks").textContent = game.ranks;
   drawLessons(game, jump);
   byId("tries").replaceChildren();
   game.tries.forEach((tried, index) => {
