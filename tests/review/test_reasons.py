@@ -109,6 +109,24 @@ def test_a_group_dies_lives_or_is_shaken_by_how_far_its_fate_differs(black, whit
     assert reason(board(black, white), "Q16", "D2", {GROUP: fates}).kind == kind
 
 
+@pytest.mark.parametrize(
+    ("best", "fates", "kind"),
+    [("C5", (-0.2, 0.3), Kind.ATTACK), ("C5", (-0.1, 0.2), Kind.UNKNOWN), ("C7", (-0.2, 0.3), Kind.UNKNOWN)],
+)
+def test_a_stone_or_two_are_shaken_only_beside_the_moves(best, fates, kind):
+    assert reason(board(white="C3 C4"), "F7", best, {"C3 C4 B3 B4 D3 D4": fates}).kind == kind
+
+
+def test_a_capture_is_named_if_the_reply_makes_it_and_is_not_called_a_cut():
+    game = board("C4 E4 F4", "B4 C3 C5")
+    owners = {"C4 D3 D4 D5": (-1, 1)}
+
+    assert reason(game, "Q16 D4", "D4", owners).text.startswith(
+        "lets White capture Black's stone C4 at D4; D4 saves it"
+    )
+    assert reason(game, "Q16 Q4", "D4", owners).text.startswith("lets Black's stone C4 die; D4 saves it")
+
+
 def test_stones_that_are_a_small_part_of_the_loss_are_not_its_cause():
     assert reason(board(GROUP), "Q16", "D2", {GROUP: (-1, 1)}, loss=40).kind == Kind.UNKNOWN
 

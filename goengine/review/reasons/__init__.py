@@ -17,6 +17,7 @@ _CHECKS = (
     life.capturing_race,
     tactics.self_atari,
     life.group_life,
+    life.capture,
     tactics.cut,
     life.stone_life,
     direction.unanswered_threat,
@@ -27,6 +28,7 @@ _CHECKS = (
     direction.lost_sente,
     direction.small_move,
     direction.territory,
+    life.local_safety,
 )
 
 

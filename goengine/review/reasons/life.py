@@ -10,6 +10,7 @@ from goengine.review.reasons.comparison import Comparison, SearchedLine, name, p
 from goengine.review.reasons.tactics import LEAST_LADDER, SETTLED
 
 SAFETY_SWING = 0.5  # in ownership, which is a quarter in the chance to live
+LOCAL_SWING = 0.4
 SAFE = 0.6  # ownership above which stones are in no danger
 SURELY_DEAD = -0.7
 LEAST_GROUP = 3  # stones
@@ -36,8 +37,20 @@ def group_life(lines: Comparison) -> Reason | None:
     return _life(lines, LEAST_GROUP)
 
 
+def capture(lines: Comparison) -> Reason | None:
+    """The reply captures stones that live after the better move."""
+    taken = [stone for step in lines.played.steps[1:2] for stone in step.taken if stone != lines.move.vertex]
+    if not taken or not _is_decided(*(line.hold(lines.us, taken) for line in lines.lines_for(lines.us))):
+        return None
+    if not lines.explains(taken):
+        return None
+    stones = f"{stones_name(lines.us, taken)} at {lines.played.reply}"
+    text = f"{_unanswered(lines, taken)}lets {name(lines.them)} capture {stones}; {_remedy(lines, taken, 'saves')}"
+    return Reason(Kind.DIES, text, tuple(taken))
+
+
 def stone_life(lines: Comparison) -> Reason | None:
-    """The same for a stone or two, which matter for what depends on them."""
+    """A stone or two, which matter for what depends on them, die or live only after the move that was played."""
     return _life(lines, 1)
 
 
@@ -66,22 +79,43 @@ def _remedy(lines: Comparison, group: list[str], verb: str) -> str:
 
 def change_of_safety(lines: Comparison) -> Reason | None:
     """A group's fate is open in one line, and its chance to live differs by a quarter or more."""
+    return _safety(lines, [group for group in _shaken(lines, SAFETY_SWING) if len(group) >= LEAST_GROUP])
+
+
+def local_safety(lines: Comparison) -> Reason | None:
+    """The same by a fifth, for any stones beside the move or the better one, such as cutting stones."""
+    moves = (lines.move.vertex, lines.move.best)
+    groups = _shaken(lines, LOCAL_SWING)
+    return _safety(lines, [group for group in groups if any(gap(vertex, group) <= GROUP_REACH for vertex in moves)])
+
+
+def _shaken(lines: Comparison, swing: float) -> list[list[str]]:
+    """Return the groups that are in danger in one line, safer by `swing` in the other, and account for the loss."""
 
     def is_shaken(safer: float, weaker: float) -> bool:
-        return safer - weaker >= SAFETY_SWING and weaker < SAFE
+        return safer - weaker >= swing and weaker < SAFE
 
     groups = [group for colour in Colour for group in _groups(lines, colour, lines.lines_for(colour), is_shaken)]
-    groups = [group for group in groups if len(group) >= LEAST_GROUP and lines.explains(group)]
+    return list(filter(lines.explains, groups))
+
+
+def _safety(lines: Comparison, groups: list[list[str]]) -> Reason | None:
     if not groups:
         return None
     group = max(groups, key=lambda group: len(group) * lines.swing(group))
     owner = lines.us if lines.game.stone_at(group[0]) == lines.us else lines.them
-    played, better = (round((1 + line.hold(owner, group)) * 5) * 10 for line in (lines.played, lines.better))
-    chances = f"their chance to live is about {min(played, 95)}%, and {min(better, 95)}% after {lines.move.best}"
+    played, better = (line.hold(owner, group) for line in (lines.played, lines.better))
+    whose = "their" if len(group) > 1 else "its"
+    chances = f"{whose} chance to live is about {_chance(played)}, and {_chance(better)} after {lines.move.best}"
     if owner == lines.us:
         text = f"{_unanswered(lines, group)}puts {stones_name(owner, group)} in danger: {chances}"
         return Reason(Kind.DANGER, text, tuple(group))
     return Reason(Kind.ATTACK, f"misses the attack on {stones_name(owner, group)}: {chances}", tuple(group))
+
+
+def _chance(hold: float) -> str:
+    """Write a hold on stones as their chance to live, to the nearest tenth and never as certain."""
+    return f"{max(5, min(95, round((1 + hold) * 5) * 10))}%"
 
 
 def small_stones(lines: Comparison) -> Reason | None:
