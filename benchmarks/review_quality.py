@@ -1,6 +1,6 @@
 """How well the default review finds mistakes and explains them, by the searches of a stronger network.
 
-    python -m benchmarks.review_quality ranked-19.sgfs.xz --store DIR --referee b28c512nbt --network b10c384 --rate 44
+    python -m benchmarks.review_quality ranked-19.sgfs.xz --store DIR --referee b28c512nbt --network b10c384 --rate 34
 
 The review gets the visits that its default time gives at --rate visits a second, so the load of the machine does not
 matter. Every search is kept in DIR: a run can be resumed, and a change to the reasons needs no new search.
@@ -35,10 +35,10 @@ SUSPECTS_EACH = 5  # by the referee's first sight, which it then searches
 @click.option("--rate", required=True, type=click.FloatRange(1), help="Its visits a second, on all cores.")
 @click.option("--referee", "referee_network", required=True, help="The stronger network.")
 @click.option("--referee-visits", default=40, show_default=True)
+@click.option("--skip", default=0, show_default=True, help="How many games are passed over first.")
 @click.option("--games", default=20, show_default=True, help="How many games are reviewed.")
 @click.option("--refereed", default=8, show_default=True, help="In how many of them the referee looks for mistakes.")
 @click.option("--reasons", default=40, show_default=True, help="How many reasons the referee checks.")
-@click.option("--first-checked", default=1, show_default=True, help="The first game that those are drawn from.")
 def main(
     collection: Path,
     store: Path,
@@ -46,20 +46,20 @@ def main(
     rate: float,
     referee_network: str,
     referee_visits: int,
+    skip: int,
     games: int,
     refereed: int,
     reasons: int,
-    first_checked: int,
 ) -> None:
     engine = StoredEngine(network, store)
     referee = Referee(StoredEngine(referee_network, store), referee_visits)
-    reviews = [default_review(record, engine, rate) for record in sample(collection, games)]
+    reviews = [default_review(record, engine, rate) for record in sample(collection, skip + games)[skip:]]
     click.echo(f"{engine.network_name}: {engine.cpu_seconds / len(reviews):.0f} s of one core a game")
     key_moves = [move for review in reviews for move in review.key_moves()]
     report("key mistakes with a concrete reason", [move.has_concrete_reason for move in key_moves])
     click.echo(str(Counter(str(move.cause.kind) for move in key_moves if move.cause).most_common()))
     report_mistakes(reviews[:refereed], referee)
-    explained = [move for each in reviews[first_checked - 1 :] for move in each.key_moves() if move.has_concrete_reason]
+    explained = [move for move in key_moves if move.has_concrete_reason]
     drawn = sorted(explained, key=lambda move: random.Random(str(move.after.game.moves)).random())[:reasons]
     verdicts = [holds(move, referee.compared(move)) for move in drawn]
     for move, verdict in zip(drawn, verdicts, strict=True):

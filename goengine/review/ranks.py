@@ -14,7 +14,11 @@ STRONGER = 3  # ranks
 
 def add_ranks(review: Review) -> None:
     """Estimate the players' ranks if the review has the whole game, and rate how hard each key move's answer is."""
-    estimator = RankEstimator()
+    try:
+        estimator = RankEstimator()
+    except GoError as error:
+        review.notes.append(f"No ranks were estimated: {error}.")
+        return
     if review.moves and len(review.moves) == len(review.record.moves):
         review.evidence = estimator.evidence(snapshot.game for snapshot in review.snapshots())
     estimates = {colour: estimator.estimate([evidence]) for colour, evidence in review.evidence.items()}

@@ -7,6 +7,7 @@ import pytest
 from goengine.board.points import Colour
 from goengine.board.ranks import parse_rank
 from goengine.engine.rank_estimate import RankEstimate, RankEstimator
+from goengine.network.rank_policy import load_rank_policy
 from goengine.review.habits import Habits
 from goengine.review.json_form import to_json
 from goengine.review.ranks import STRONGER, rank_sentence
@@ -74,3 +75,11 @@ def test_without_an_estimate_the_records_rank_says_who_is_stronger():
     move = review_of(GAME.replace("PB[", "BR[20k]PB[")).moves[2]
 
     assert move.chance_to_find == RankEstimator().move_chances(move.before.game, parse_rank("20k") + STRONGER)["F5"]
+
+
+def test_a_review_is_not_lost_if_the_rank_policy_cannot_be_loaded(monkeypatch, tmp_path):
+    monkeypatch.setattr("goengine.engine.rank_estimate.load_rank_policy", lambda: load_rank_policy(tmp_path / "none"))
+
+    review = review_of()
+
+    assert review.lessons() and review.notes[-1].startswith("No ranks were estimated: cannot load the rank policy")
