@@ -33,7 +33,8 @@ def test_links_and_samples_exist(page):
         assert (ROOT / path).exists(), path
 
 
-def test_the_python_example_runs():
+def test_the_python_example_runs(monkeypatch):
+    monkeypatch.chdir(ROOT)
     result = doctest.testfile(str(ROOT / "docs" / "python.md"), module_relative=False)
 
     assert result.attempted > result.failed == 0

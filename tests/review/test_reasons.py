@@ -224,8 +224,8 @@ def test_sente_is_lost_only_if_the_better_move_is_answered_and_the_mover_gets_th
 def test_a_move_is_small_by_what_it_gains_over_a_pass():
     found = reason(board(), "C3", "Q16", passing=-2)
 
-    assert (
-        found.text == "is small while Q16 waits in the upper right. Against a pass, Q16 gains about 6 points, and C3 2"
+    assert found.text == (
+        "is small while Q16 waits in the upper right. Against a pass, Q16 gains about 6 points, and C3 only 2"
     )
     assert (
         reason(board(), "C3", "Q16", passing=-12).kind == reason(board(), "C3", "D4", passing=-2).kind == Kind.UNKNOWN

@@ -101,6 +101,6 @@ def _sizes(lines: Comparison) -> str:
         return ""
     if played > min(SMALL_SHARE * better, better - LEAST_DIFFERENCE):
         return ""
-    own = f"{played:.0f}" if played > 0.5 else "nothing"
+    own = f"only {played:.0f}" if played > 0.5 else "nothing"
     ending = "" if lines.move.vertex == "pass" else f", and {lines.move.vertex} {own}"
     return f". Against a pass, {lines.move.best} gains about {points(better)}{ending}"
