@@ -32,5 +32,5 @@ def test_the_visits_and_the_value_of_the_default_search():
 
     analysis = run(search, next(iter(positions(9))), 200)
 
-    assert [(move.vertex, move.visits) for move in analysis.candidates[:5]] == []
-    assert round(analysis.utility, 4) == 0
+    assert [(move.vertex, move.visits) for move in analysis.candidates[:3]] == [("B8", 88), ("D9", 35), ("B4", 34)]
+    assert round(analysis.utility, 4) == -0.0008
