@@ -206,9 +206,9 @@ def _place(board: Board, point: int, colour: int) -> None:
             _merge(board, board.chain[near], board.chain[at])
 
 
-@kernel
-def play(board: Board, point: int, colour: int) -> None:
-    """Pass, or play on an empty point. Legality is not checked; a suicide removes the player's own chain."""
+@inline
+def play_inline(board: Board, point: int, colour: int) -> None:
+    """`play`, for the playouts, where the cost of a call shows."""
     board.ko = PASS
     if point == PASS:
         return
@@ -223,6 +223,12 @@ def play(board: Board, point: int, colour: int) -> None:
     elif board.empty_count == before + 1 and board.chain_size[chain] == 1 and board.tally[chain] & _COUNT_MASK == 1:
         board.ko = board.empty[before]
         board.ko_colour = opponent(colour)
+
+
+@kernel
+def play(board: Board, point: int, colour: int) -> None:
+    """Pass, or play on an empty point. Legality is not checked; a suicide removes the player's own chain."""
+    play_inline(board, point, colour)
 
 
 @kernel

@@ -8,7 +8,7 @@ from goengine.board.board import BOARD, ZOBRIST, Board, in_atari, is_ko, is_suic
 from goengine.board.points import BLACK, EMPTY, PASS, POINTS, WHITE
 from goengine.board.rules import Ko, Scoring
 from goengine.jit.kernel import Array, Record, inline, kernel
-from goengine.jit.memory import copy
+from goengine.jit.memory import copy, copy_bytes
 
 RECENT = 8  # moves whose boards are kept
 SUPERKO_MEMORY = 1024  # moves whose hashes are kept
@@ -28,15 +28,23 @@ POSITION = np.dtype(
         ("dead_stones_may_stay", np.bool_),
         ("past_move", np.int64, RECENT),
         ("past_ko", np.int64, RECENT),  # this and the rest describe the board before the move
-        ("past_hash", np.int64, SUPERKO_MEMORY),
-        ("past_mover", np.uint8, SUPERKO_MEMORY),
         ("past_colour", np.uint8, (RECENT, POINTS)),
         ("was_used", np.uint8, POINTS),  # whether a stone has ever stood here; only then can a move here repeat
+        ("past_mover", np.uint8, SUPERKO_MEMORY),
+        ("past_hash", np.int64, SUPERKO_MEMORY),  # last, for `copy_position`
     ],
     align=True,
 )
+_POSITION_BYTES = POSITION.itemsize
 
 LEGAL, OCCUPIED, SUICIDE, KO, SUPERKO = range(5)
+
+
+@inline
+def copy_position(target: Position, source: Position) -> None:
+    """Copy all but the unused hashes, which are over a quarter of a position."""
+    unused = max(SUPERKO_MEMORY - source.turn, 0)
+    copy_bytes(target, source, _POSITION_BYTES - 8 * unused)
 
 
 @kernel

@@ -83,6 +83,16 @@ def copy(_: Any, target: Any, source: Any) -> Any:
 
 
 @intrinsic
+def copy_bytes(_: Any, target: Any, source: Any, count: Any) -> Any:
+    """Copy the first `count` bytes of a record over another of its type."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        cgutils.raw_memcpy(builder, *args, 1)
+
+    return (types.void(target, source, types.intp), emit) if target == source else None
+
+
+@intrinsic
 def clear(_: Any, record: Any) -> Any:
     """Set every field of a record to zero."""
 

@@ -1,7 +1,7 @@
 """Light playouts: any legal move that does not fill one's own eye, until both players pass."""
 
 from goengine.board.area import count_area
-from goengine.board.board import Board, is_eye, is_playable, opponent, play
+from goengine.board.board import Board, is_eye, is_playable, opponent, play_inline
 from goengine.board.points import BLACK, PASS
 from goengine.jit.kernel import Array, Record, kernel, unsigned
 from goengine.jit.memory import copy
@@ -22,7 +22,7 @@ def play_out(board: Board, colour: int, random: Record) -> None:
                 move = point
                 break
             index = index + 1 if index + 1 < board.empty_count else 0
-        play(board, move, colour)
+        play_inline(board, move, colour)
         passes = passes + 1 if move == PASS else 0
         if passes == 2:
             return

@@ -6,7 +6,7 @@ and one addition updates both.
 
 import numpy as np
 
-from goengine.board.board import BOARD, Board, end_point, in_atari, last_liberty, neighbours, opponent, play
+from goengine.board.board import BOARD, Board, end_point, in_atari, last_liberty, neighbours, opponent, play_inline
 from goengine.board.points import BLACK, EDGE, EMPTY, MAX_AREA, MAX_SIZE, PASS, POINTS, STRIDE
 from goengine.board.position import RECENT, Position
 from goengine.features.liberties import add_new
@@ -61,7 +61,7 @@ def reweigh(state: Record, weights: Array, point: int) -> None:
     set_weight(state, point, weights[np.uint32(state.square[unsigned(point)] & mask)] & mask)
 
 
-@kernel
+@inline
 def _renew_ataris(state: Record, weights: Array, point: int) -> None:
     state.square[unsigned(point)] = state.square[unsigned(point)] & COLOURS | atari_bits(state.board, point)
     reweigh(state, weights, point)
@@ -109,7 +109,7 @@ def _capture(state: Record, weights: Array, point: int, colour: int) -> None:
                         count = add_new(stale, count, last_liberty(board, board.chain[captor]))
                 stone = board.next[stone]
     first = board.empty_count - 1
-    play(board, point, colour)
+    play_inline(board, point, colour)
     for index in range(first, board.empty_count):
         _recolour(state, weights, board.empty[index], -opponent(colour))
     for index in range(first, board.empty_count):
@@ -130,7 +130,7 @@ def make_move(state: Record, weights: Array, point: int, colour: int) -> None:
     if state.square[unsigned(point)] >> ATARI_SHIFT:
         _capture(state, weights, point, colour)
     else:
-        play(board, point, colour)
+        play_inline(board, point, colour)
     set_weight(state, point, 0)
     _recolour(state, weights, point, colour)
     for near in neighbours(point):

@@ -56,7 +56,7 @@ def vital_point(points: Array, size: int) -> int:
     return vital if most == size - 1 or (contacts // 2 == size > 4 and most == size - 2) else PASS
 
 
-@kernel
+@inline
 def _nakade_at(board: Board, seed: int, owner: int) -> int:
     """Return the vital point of the empty space at `seed`, if `owner` encloses it and it has one."""
     points = local_array(_NAKADE_ROOM, np.int64)

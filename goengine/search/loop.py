@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from goengine.board.board import opponent
-from goengine.board.position import advance
+from goengine.board.position import advance, copy_position
 from goengine.jit.atomics import acquire, atomic_add, back_off, compare_and_set, release
 from goengine.jit.kernel import Array, Record, inline, kernel
-from goengine.jit.memory import clear, copy
+from goengine.jit.memory import clear
 from goengine.search.selection import NO_EDGE
 from goengine.search.transpositions import find_node, position_key, register_node
 from goengine.search.tree import MAX_DEPTH, MAX_MOVES, Tree
@@ -85,7 +85,7 @@ def _begin_visit(choose: Any, tree: Tree, leaf: Record) -> bool:
 def _descend(choose: Any, tree: Tree, leaf: Record) -> bool:
     """Follow the selection rule from the root, and claim the leaf. Return False if another visit is in the way."""
     position = leaf.position
-    copy(position, tree.header.root)
+    copy_position(position, tree.header.root)
     leaf.is_transposed = False
     index = 0
     for depth in range(MAX_DEPTH + 1):
