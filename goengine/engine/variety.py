@@ -20,6 +20,8 @@ def is_opening(game: Game) -> bool:
 def varied_move(analysis: Analysis, variety: float, dice: random.Random) -> Candidate:
     """Draw a move that gives up less than `variety` in win rate. The more it gives up, the less likely it is."""
     best = analysis.best
+    if not variety:
+        return best
 
     def weight(move: Candidate) -> float:
         if move.vertex == "pass" or move.visits < max(_LEAST_SHARE * best.visits, _LEAST_VISITS):

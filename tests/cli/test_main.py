@@ -18,7 +18,7 @@ def test_help_gives_the_commands_own_name(monkeypatch, capsys):
 
 
 def test_a_path_outside_the_code_page_is_printed(monkeypatch, tmp_path):
-    monkeypatch.setattr(warmup, "compile_everything", lambda: None)
+    monkeypatch.setattr(warmup, "compile_everything", lambda cores: None)
     monkeypatch.setattr("goengine.cli.warmup.candidates", lambda *_: {})
     folder = str(tmp_path / "囲碁")
 

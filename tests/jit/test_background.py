@@ -16,7 +16,7 @@ def test_an_uncompiled_game_is_the_same_game(monkeypatch, rules):
         return [game.position().tobytes() for game in games]
 
     compiled = positions()
-    for name in ("advance", "verdict", "set_stones"):
+    for name in ("advance", "legality_of", "set_stones"):
         monkeypatch.setattr(module, f"_{name}", uncompiled(getattr(module, name)))
 
     assert positions() == compiled

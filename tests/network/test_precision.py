@@ -5,9 +5,10 @@ import pytest
 
 from goengine import Engine, Game
 from goengine.errors import GoError
+from goengine.jit.cache import cache_path
 from goengine.jit.formats import BFLOAT16, FLOAT32, INT8, INT16
 from goengine.network import calibration, precision
-from goengine.network.calibration import EXACT_ENOUGH, cache_path, compensated, rounded_program, sample_inputs
+from goengine.network.calibration import EXACT_ENOUGH, compensated, network_cache_path, rounded_program, sample_inputs
 from goengine.network.catalogue import BUILTIN
 from goengine.network.design import Design, new_network
 from goengine.network.forward import on_kernels
@@ -23,7 +24,8 @@ TRANSFORMER = parse_katago(TRANSFORMERS["learned"].content)
 
 @pytest.fixture(autouse=True)
 def own_cache(monkeypatch, tmp_path):
-    monkeypatch.setattr(calibration, "cache_folder", lambda: tmp_path)
+    """Keep calibrations and trials apart, but share the compiled kernels."""
+    monkeypatch.setattr(calibration, "cache_path", lambda *key: tmp_path / cache_path(*key).name)
 
 
 def test_compensated_rounding_errs_far_less_on_inputs_that_move_together():
@@ -57,7 +59,7 @@ def test_calibration_brings_int8_nearer_to_float32_on_other_positions():
 
 def test_calibration_is_kept_for_every_board_and_survives_damage(monkeypatch):
     first = rounded_program(TRANSFORMER, 9, 9, INT8).weights
-    cache_path(TRANSFORMER, ".npz").write_bytes(b"PK damaged")
+    network_cache_path(TRANSFORMER, "calibration").write_bytes(b"PK damaged")
     rounded_program(TRANSFORMER, 13, 13, INT8)
 
     monkeypatch.setattr(calibration, "compensated", None)
@@ -66,7 +68,9 @@ def test_calibration_is_kept_for_every_board_and_survives_damage(monkeypatch):
 
 
 def test_other_weights_get_another_entry_in_the_cache():
-    assert cache_path(new_network(Design(1, 16), 1), ".npz") != cache_path(new_network(Design(1, 16), 2), ".npz")
+    first, second = (network_cache_path(new_network(Design(1, 16), seed), "calibration") for seed in (1, 2))
+
+    assert first != second
 
 
 def test_the_trial_passes_the_built_in_networks_accuracy_and_fails_one_that_bytes_ruin():

@@ -74,10 +74,10 @@ def test_parameters_are_set_together_or_not_at_all(gtp):
     assert json.loads(gtp.ok("kata-get-params")) == before
 
 
-def test_goguis_first_dialog_has_five_parameters(gtp):
+def test_goguis_first_dialog_has_six_parameters(gtp):
     lines = gtp.ok("goengine-player_param seconds_per_move 2 / goengine-player_param").split("\n")
 
-    assert len(lines) == 5 and "[string] seconds_per_move 2.0" in lines
+    assert len(lines) == 6 and "[string] seconds_per_move 2.0" in lines
     assert gtp.ok("kata-get-param maxTime") == "2.0"
 
 

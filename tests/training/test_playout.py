@@ -33,7 +33,7 @@ def test_a_short_run_learns_resumes_and_gives_a_file_that_plays(recipe):
     first = train_to_the_end(PlayoutTraining(recipe(0.004)))
     second = open_and_close(PlayoutTraining(recipe(0.008)))
     assert second.progress == first.progress
-    assert np.array_equal(second._pupils[1].weights, first._pupils[1].weights)
+    assert np.array_equal(second._weights[1].weights, first._weights[1].weights)
 
     train_to_the_end(second)
 

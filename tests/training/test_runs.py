@@ -42,8 +42,8 @@ def metrics(run):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_run_resumes_from_its_last_checkpoint_after_a_kill(method, inputs, tmp_path):
     command = words(method, inputs, tmp_path)
-    # A round of `reinforce` ends at --stop-after.
-    early = ["--stop-after=0.001"] * (method == "reinforce")
+    # A round of these two is long, but ends at --stop-after.
+    early = ["--stop-after=0.001"] * (method in ("reinforce", "value"))
     with subprocess.Popen([*GOENGINE, *command, "--minutes=60", "--threads=2", *early]) as process:
         try:
             wait_until(lambda: process.poll() is not None or (tmp_path / "metrics.jsonl").exists())
