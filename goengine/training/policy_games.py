@@ -6,15 +6,16 @@ from functools import cache, partial
 import numpy as np
 
 from goengine.board.game import Game
-from goengine.board.points import POINTS, SYMMETRIES, reading_order, to_vertex
-from goengine.board.position import LEGAL
+from goengine.board.points import POINTS, SYMMETRIES, Colour, reading_order
+from goengine.board.position import LEGAL, Position, advance
 from goengine.jit.kernel import Array
+from goengine.jit.memory import clone_record
 from goengine.jit.random import new_random
 from goengine.network.layers import Network
 from goengine.playout.policies import BUILTIN_POLICIES, load_policies
 from goengine.playout.simulator import new_simulator, sum_rollouts
 from goengine.training.examples import Example, inputs, move_samples, new_example, result_targets
-from goengine.training.game_loop import DrawnMove, PolicyPlayer, play, play_pair
+from goengine.training.policy_loop import play_policies, policy_runner, positions_along
 from goengine.training.recipe import GameSetup
 from goengine.training.samples import Samples, joined, rows, turned
 
@@ -32,19 +33,20 @@ _builtin_policies = cache(partial(load_policies, BUILTIN_POLICIES))
 class RolloutScorer:
     """Counts games by area, giving each point to whoever owns it after most of some rollouts."""
 
-    def __init__(self, random: np.random.Generator) -> None:
+    def __init__(self, size: int, random: np.random.Generator) -> None:
+        self._grid = np.reshape(reading_order(size, size), (size, size))
         self._simulator = new_simulator(_builtin_policies())
         self._random = new_random(int(random.integers(2**63)))
 
-    def ownership(self, game: Game, rollouts: int = _JUDGING_ROLLOUTS) -> Array:
+    def ownership(self, position: Position, rollouts: int = _JUDGING_ROLLOUTS) -> Array:
         """Return Black's, as [y, x]."""
         total = np.zeros(POINTS, np.float32)
-        sum_rollouts(game.position(), self._random, self._simulator, rollouts, total)
-        return np.rint(total[reading_order(game.width, game.height)] / rollouts).reshape(game.height, game.width)
+        sum_rollouts(position, self._random, self._simulator, rollouts, total)
+        return np.rint(total[self._grid] / rollouts)
 
-    def margin(self, game: Game, rollouts: int = _JUDGING_ROLLOUTS) -> float:
-        """Return Black's."""
-        return float(self.ownership(game, rollouts).sum() - game.komi)
+    def result(self, position: Position, rollouts: int = _JUDGING_ROLLOUTS) -> float:
+        """Return 1 if Black wins, -1 if White does, or 0."""
+        return float(np.sign(self.ownership(position, rollouts).sum() - position.komi))
 
 
 def trial_games(
@@ -57,45 +59,48 @@ def trial_games(
 ) -> float:
     """Play openings twice, with the colours swapped. Return `first`'s points."""
     random = np.random.default_rng(seed)
-    scorer = RolloutScorer(random)
-    one, other = (PolicyPlayer(network, setup.size, random, temperature) for network in (first, second))
-    draw = partial(other, temperature=1.0)
+    scorer = RolloutScorer(setup.size, random)
+    one, other = (policy_runner(network, setup.size) for network in (first, second))
+    most = _MOVES_PER_POINT * setup.size**2 - _OPENING_MOVES
+    empty = Game(*setup).position()
     points = 0.0
     for _ in range(pairs):
-        play(opening := Game(*setup), draw, draw, _OPENING_MOVES)
-        points += play_pair(opening, one, other, _MOVES_PER_POINT * setup.size**2 - _OPENING_MOVES, scorer.margin)
+        play_policies(opening := clone_record(empty), other, other, _OPENING_MOVES, 1.0, random)
+        for sign, black, white in ((1, one, other), (-1, other, one)):
+            play_policies(end := clone_record(opening), black, white, most, temperature, random)
+            points += (1 + sign * scorer.result(end)) / 2
     return points
 
 
 def rewarded_games(setup: GameSetup, learner: Network, opponent: Network, pairs: int, seed: Sequence[int]) -> Samples:
     """Return the learner's moves, each with its game's "reward" and the colour's mean reward as a "baseline"."""
     random = np.random.default_rng(seed)
-    scorer = RolloutScorer(random)
-    one, other = (PolicyPlayer(network, setup.size, random, _TEMPERATURE) for network in (learner, opponent))
-    moves: list[DrawnMove] = []
+    scorer = RolloutScorer(setup.size, random)
+    one, other = (policy_runner(network, setup.size) for network in (learner, opponent))
+    most = _MOVES_PER_POINT * setup.size**2
+    empty = Game(*setup).position()
+    examples: list[Example] = []
+    symmetries: list[int] = []
     rewards: list[float] = []
     baselines: list[float] = []
-
-    def recording(game: Game) -> str:
-        vertex = one(game)
-        if one.latest.confidence < _HESITANT or len(game.history) < 2:
-            moves.append(one.latest)
-        return vertex
-
-    for sign, black, white in ((1, recording, other), (-1, other, recording)):
+    for first, sign, black, white in ((0, 1, one, other), (1, -1, other, one)):
         results = []
         for _ in range(pairs):
-            play(game := Game(*setup), black, white, _MOVES_PER_POINT * setup.size**2)
-            results.append(sign * np.sign(scorer.margin(game)))
-            rewards += results[-1:] * (len(moves) - len(rewards))
-        baselines += [sum(results) / pairs] * (len(moves) - len(baselines))
+            turns = play_policies(end := clone_record(empty), black, white, most, _TEMPERATURE, random)
+            results.append(sign * scorer.result(end))
+            line = positions_along(empty, turns)
+            for index in range(first, len(turns), 2):
+                if turns["confidence"][index] < _HESITANT or index < 2:
+                    examples.append(new_example(line[index], int(turns["move"][index])))
+                    symmetries.append(turns["symmetry"][index])
+                    rewards.append(results[-1])
+        baselines += [sum(results) / pairs] * (len(rewards) - len(baselines))
     targets = {"reward": np.array(rewards, np.float32), "baseline": np.array(baselines, np.float32)}
-    targets["temperature"] = np.full(len(moves), _TEMPERATURE, np.float32)
-    samples = move_samples([move.example for move in moves], learner) | targets
+    targets["temperature"] = np.full(len(examples), _TEMPERATURE, np.float32)
+    samples = move_samples(examples, learner) | targets
     # A network answers each symmetry a little differently. Under any other than the one that it chose by, the gradient
     # would be biased: after lost games it would unlearn its own moves, good or bad.
-    symmetries = np.array([move.symmetry for move in moves])
-    return joined([turned(rows(samples, symmetries == each), each) for each in range(SYMMETRIES)])
+    return joined([turned(rows(samples, np.equal(symmetries, each)), each) for each in range(SYMMETRIES)])
 
 
 def valued_positions(setup: GameSetup, policy: Network, games: int, seed: Sequence[int]) -> Samples:
@@ -104,20 +109,22 @@ def valued_positions(setup: GameSetup, policy: Network, games: int, seed: Sequen
     As in AlphaGo, the position follows a random move at a random turn, so that the value network meets bad moves too.
     """
     random = np.random.default_rng(seed)
-    scorer = RolloutScorer(random)
-    player = PolicyPlayer(policy, setup.size, random)
+    scorer = RolloutScorer(setup.size, random)
+    runner = policy_runner(policy, setup.size)
+    empty = Game(*setup).position()
     examples: list[Example] = []
     rollouts = []
     endings = []
     while len(examples) < games:
-        play(game := Game(*setup), player, player, int(random.integers(setup.size**2)))
-        if game.passes < 2:
-            legal = np.flatnonzero(new_example(game.position()).legality == LEGAL)
-            game.play(game.to_move, to_vertex(int(random.choice(legal))))
-            examples.append(new_example(game.position()))
-            rollouts.append(game.to_move.sign * np.sign(scorer.margin(game, 1)))
-            play(game, player, player, _MOVES_PER_POINT * setup.size**2 - len(game.history))
-            endings.append(scorer.ownership(game))
+        position = clone_record(empty)
+        play_policies(position, runner, runner, int(random.integers(setup.size**2)), 1.0, random)
+        if position.passes < 2:
+            legal = np.flatnonzero(new_example(position).legality == LEGAL)
+            advance(position, int(random.choice(legal)), position.to_move)
+            examples.append(new_example(clone_record(position)))
+            rollouts.append(Colour(position.to_move).sign * scorer.result(position, 1))
+            play_policies(position, runner, runner, _MOVES_PER_POINT * setup.size**2 - position.turn, 1.0, random)
+            endings.append(scorer.ownership(position))
     margins = np.sum(endings, (1, 2)) - setup.komi
     targets = result_targets(examples, np.sign(margins), margins, np.array(endings))
     return inputs(examples, policy) | targets | {"rollout": np.array(rollouts, np.float32)}

@@ -11,12 +11,16 @@ import numpy as np
 from goengine.board.game import Game
 from goengine.board.handicap import free_handicap
 from goengine.board.points import PASS, SYMMETRIES, Colour
+from goengine.board.position import Position, advance
 from goengine.board.rules import RULE_SETS, Rules
 from goengine.errors import GoError
+from goengine.jit.kernel import Array
+from goengine.jit.memory import clone_record
+from goengine.network.inference import infer
 from goengine.network.layers import Network
 from goengine.records.reading import parse_records
 from goengine.training.examples import Example, new_example
-from goengine.training.game_loop import PolicyPlayer, play
+from goengine.training.policy_loop import play_policies, policy_runner, positions_along
 
 _RULES = {
     "chinese-kgs": 8,
@@ -81,7 +85,7 @@ class Explorer:
     def __init__(self, student: Network, size: int, random: np.random.Generator) -> None:
         self._size = size
         self._random = random
-        self._student = PolicyPlayer(student, size, random)
+        self._student = policy_runner(student, size)
 
     def examples(self, texts: Sequence[bytes]) -> Iterator[Example]:
         """Yield positions for ever: from the records, and when they run out, from games of the student's own."""
@@ -94,8 +98,8 @@ class Explorer:
                 if index == len(found) - 1 and random.random() < _PLAYED_OUT:
                     yield from self._play_out(game)
                 elif random.random() < _DETOURS / _FROM_RECORD:
-                    play(game, self._move, self._move, int(random.integers(_DETOUR_LENGTH)) + 1)
-                    yield self._with_some_komi(_example(game))
+                    self._play(position := game.position(), int(random.integers(_DETOUR_LENGTH)) + 1)
+                    yield self._with_some_komi(new_example(position))
         while True:
             game = Game(self._size, rules=self._some_rules())
             if random.random() < 0.2:
@@ -109,37 +113,27 @@ class Explorer:
         weights = np.array(list(_RULES.values()))
         return RULE_SETS[self._random.choice(list(_RULES), p=weights / weights.sum())]
 
-    def _move(self, game: Game) -> str:
-        return self._student(game, 4.0 if self._random.random() < _BLUNDERS else 0.8)
+    def _play(self, position: Position, most: int) -> Array:
+        temperatures = np.where(self._random.random(most) < _BLUNDERS, 4.0, 0.8)
+        return play_policies(position, self._student, self._student, most, temperatures, self._random)
 
     def _play_out(self, game: Game) -> Iterator[Example]:
         """Play to the second pass, and yield some positions on the way: the last two, and one after an early pass."""
-        line: list[Example] = []
-        early_passes: list[Example] = []
-
-        def recording(game: Game) -> str:
-            if line and self._random.random() < 1.5 / self._size**2:
-                early = game.copy()
-                early.play(early.to_move, "pass")
-                early_passes.append(_example(early))
-            vertex = self._move(game)
-            line.append(self._student.latest.example._replace(played=PASS))
-            return vertex
-
-        play(game, recording, recording, 1.2 * self._size**2)
-        line.append(_example(game))
+        line = positions_along(game.position(), self._play(game.position(), round(1.2 * self._size**2)))
+        for position in line[1:-1]:
+            if self._random.random() < 1.5 / self._size**2:
+                advance(early := clone_record(position), PASS, position.to_move)
+                yield self._with_some_komi(new_example(early))
         chosen = {*self._random.permutation(len(line))[:_FROM_OWN_PLAY].tolist(), max(len(line) - 2, 0), len(line) - 1}
-        yield from map(self._with_some_komi, early_passes + [line[index] for index in sorted(chosen)])
+        yield from (self._with_some_komi(new_example(line[index])) for index in sorted(chosen))
 
     def _with_some_komi(self, example: Example) -> Example:
         """Most positions of a real game are as good as decided, and teach little about the chances of winning."""
         position = example.position
         draw = self._random.random()
         if draw < _BALANCED:
-            lead = (
-                Colour(position.to_move).sign
-                * self._student.evaluate(example, int(self._random.integers(SYMMETRIES))).lead
-            )
+            infer(self._student, position, example.legality, int(self._random.integers(SYMMETRIES)), 1.0, 1)
+            lead = Colour(position.to_move).sign * self._student.prediction.lead
             change = np.clip(lead, -3 * self._size, 3 * self._size) + self._random.normal(0, 2)
         else:
             change = self._random.normal(0, 0.6 * self._size) * (draw < _BALANCED + _ODD_KOMI)

@@ -4,16 +4,18 @@ import numpy as np
 import pytest
 
 from goengine import Engine, Game
+from goengine.board.points import to_vertex
 from goengine.network.catalogue import BUILTIN
 from goengine.network.loading import load_network
 from goengine.network.twin import TorchNetwork
 from goengine.records.writing import game_to_sgf
 from goengine.training import policy_games
 from goengine.training.examples import move_samples, new_example
-from goengine.training.game_loop import PolicyPlayer, play
+from goengine.training.game_loop import play
 from goengine.training.learner import Learner
 from goengine.training.optimiser import PlainDescent
 from goengine.training.policy_games import RolloutScorer, rewarded_games, trial_games, valued_positions
+from goengine.training.policy_loop import play_policies, policy_runner, positions_along
 from goengine.training.recipe import GameSetup, SupervisedRecipe, ValueRecipe
 from goengine.training.supervised import Supervision
 from goengine.training.teacher import on_cpu
@@ -51,17 +53,31 @@ def test_supervised_learns_the_records_habit_and_has_no_opinion_of_who_wins(tmp_
     assert (prediction.win, prediction.score_lead) == (prediction.loss, 0)
 
 
-def test_a_policy_player_draws_legal_moves_as_the_engines_policy_gives_them():
+def test_legal_moves_are_drawn_as_the_engines_policy_gives_them():
     *_, game = random_game(3, 5, 9)
     engine = Engine(threads=1)
-    player = PolicyPlayer(STRONG, 5, np.random.default_rng(0))
+    runner = policy_runner(STRONG, 5)
+    random = np.random.default_rng(0)
     policies = [engine.evaluate(game, symmetry=symmetry).policy for symmetry in range(8)]
 
-    drawn = [player(game) for _ in range(1500)]
+    drawn = [to_vertex(play_policies(game.position(), runner, runner, 1, 1.0, random)["move"][0]) for _ in range(1500)]
 
     assert set(drawn) <= policies[0].keys()
     for vertex in policies[0]:
         assert drawn.count(vertex) / 1500 == pytest.approx(np.mean([each[vertex] for each in policies]), abs=0.04)
+
+
+def test_the_compiled_loop_plays_a_game_that_the_rules_allow_to_its_second_pass():
+    game = Game(5, rules="tromp-taylor")
+    runner = policy_runner(STRONG, 5)
+
+    turns = play_policies(end := game.position(), runner, runner, 200, 1.0, np.random.default_rng(0))
+
+    line = positions_along(game.position(), turns)
+    for position, move in zip(line[:-1], turns["move"], strict=True):
+        assert position.tobytes() == game.position().tobytes() and game.passes < 2
+        game.play(game.to_move, to_vertex(move))
+    assert game.passes == 2 and end.tobytes() == line[-1].tobytes() == game.position().tobytes()
 
 
 @pytest.mark.parametrize(
@@ -81,7 +97,7 @@ def test_dead_stones_are_taken_off_before_a_game_is_counted():
         "\n".join([". . X . X O . O ."] * 4 + ["O . X X X O O O O"] + [". . X . X O . O ."] * 4), komi=7
     )
 
-    assert RolloutScorer(np.random.default_rng(0)).margin(game) == 45 - 36 - 7
+    assert RolloutScorer(9, np.random.default_rng(0)).ownership(game.position()).sum() == 45 - 36
 
 
 def test_the_stronger_policy_is_rewarded_with_either_colour():
