@@ -18,6 +18,7 @@ LAYERS = [
     "network",
     "playout",
     "search",
+    "solver",
     "timing",
     "engine",
     "records",

@@ -31,8 +31,8 @@ def format_result(lead: float) -> str:
     return f"{'B' if lead > 0 else 'W'}+{abs(lead):g}" if lead else "0"
 
 
-def count(game: Game, dead: Collection[str] = ()) -> Count:
-    """Take the `dead` stones off, and count by the game's rules."""
+def count(game: Game, dead: Collection[str] = (), in_seki: Collection[str] = ()) -> Count:
+    """Take the `dead` stones off, and count by the game's rules. The plainest sekis need not be given."""
     position = game.position()
     rules = game.rules
     board = position.board
@@ -52,18 +52,20 @@ def count(game: Game, dead: Collection[str] = ()) -> Count:
             territory[owners[0]] |= region
 
     shared = around(point for point in empty - territory[BLACK] - territory[WHITE] if _nobody_can_fill(board, point))
+    known = {*map(game.point, in_seki)}
     seki: set[int] = set()
     totals: dict[int, float] = {}
     for colour in (BLACK, WHITE):
         tax = 0
         for group in connected(stones[colour] | territory[colour]):
             # A group with two eyes of its own is alive, whatever else it touches.
-            if group & shared and len(group - stones[colour]) <= 2 and len([*connected(group - stones[colour])]) < 2:
+            eyes = group - stones[colour]
+            if group & known or (group & shared and len(eyes) <= 2 and len([*connected(eyes)]) < 2):
                 seki |= group & stones[colour]
                 if rules.tax != Tax.NONE:
                     territory[colour] -= group
             elif rules.tax == Tax.ALL:
-                tax += min(2, len(group - stones[colour]))
+                tax += min(2, len(eyes))
         extra = len(stones[colour]) if rules.scoring == Scoring.AREA else -int(lost[colour])
         totals[colour] = len(territory[colour]) + extra - tax
 

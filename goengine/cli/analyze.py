@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from goengine.cli.reviewing import Engines
     from goengine.review.review import Review
 
+_PROBLEM_MOVES = 20  # A diagram with fewer moves after it is taken for a problem and its answer.
+
 
 def _parsed(parse: Callable[[str], object]) -> Callable[[str], object]:
     """Make an option's type of a function that raises GoError."""
@@ -137,6 +139,8 @@ def analyze(
             try:
                 if isinstance(record, GoError):
                     raise record
+                if record.is_diagram and len(record.moves) < _PROBLEM_MOVES:
+                    click.echo(f"{source} looks like a problem. For life and death, use `goengine solve`.", err=True)
                 yield reviewer.prepare(record.with_komi(komi), request, source)
             except GoError as error:
                 click.echo(f"Error: {source}: {error}", err=True)

@@ -19,6 +19,7 @@ COMMANDS = (
     "gtp",
     "analyze",
     "score",
+    "solve",
     "analysis",
     "match",
     "tournament",

@@ -62,11 +62,11 @@ def _eyeless_groups(game: Game, living: dict[Colour, set[int]]) -> Iterator[tupl
         own = {point for space in spaces if not around(space) & enemy for point in space}
         neutral = {point for space in spaces if len(space) > _LARGEST_DAME for point in space} - own
         for group in connected(living[colour] | own):
-            eyes = [eye for eye in connected(group & own) if not _is_false_eye(eye, enemy, board)]
+            eyes = [eye for eye in connected(group & own) if not is_false_eye(eye, enemy, board)]
             if group - own and len(eyes) < 2 and sum(map(len, eyes)) < _LARGE_EYE:
                 yield colour, group - own, bool(around(group) & neutral)
 
 
-def _is_false_eye(eye: set[int], enemy: set[int], board: set[int]) -> bool:
+def is_false_eye(eye: set[int], enemy: set[int], board: set[int]) -> bool:
     corners = {min(eye) + step for step in _CORNERS}
     return len(eye) == 1 and len(corners & enemy) + bool(corners - board) >= 2

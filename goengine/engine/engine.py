@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from functools import partial
+from functools import cached_property, partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -32,13 +32,19 @@ from goengine.errors import GoError, check_number, check_type
 from goengine.features.profiles import parse_profile
 from goengine.features.scalars import reads_advantage
 from goengine.jobs.executor import available_cores
+from goengine.network.catalogue import BUILTIN, find_network
 from goengine.network.layers import Network
+from goengine.network.loading import load_network
 from goengine.search.analysis import Analysis, Avoid, RawEvaluation
 from goengine.search.evaluators.network import NetworkEvaluator
 from goengine.search.factory import load_weights
 from goengine.search.presets import DEFAULT_PRESET, PRESETS
 from goengine.search.search import Limits
 from goengine.search.settings import Settings
+from goengine.solver.allowance import Allowance
+from goengine.solver.problem import Problem
+from goengine.solver.solution import Solution
+from goengine.solver.solver import Solver
 from goengine.timing.budget import Budget
 from goengine.timing.manager import Expectation, TimeManager
 from goengine.timing.timekeeper import DEFAULT_SECONDS
@@ -245,6 +251,45 @@ class Engine:
         """Decide which stones are dead, and count. The same game always gets the same answer."""
         check_type("game", game, Game, "a Game")
         return final_count(game)
+
+    def solve(
+        self,
+        game: Game,
+        colour: Colour | str | None = None,
+        *,
+        target: str | None = None,
+        region: str | None = None,
+        visits: int | None = None,
+        seconds: float | None = None,
+        tried: Sequence[str] = (),
+        variations: bool = False,
+        should_stop: Callable[[], bool] | None = None,
+    ) -> Solution:
+        """Solve a life-and-death problem for `colour`, by default the player to move. See docs/solve.md.
+
+        `region` is such as "A1:H7". Moves that are `tried` get as much search again. With `variations`, the solution
+        has the lines after other first moves and other answers.
+        """
+        check_option("visits", visits)
+        check_option("seconds", seconds)
+        problem = Problem.posed(game, _mover(game, colour), target, region)
+        after = problem.after(tried)
+        if visits is None and seconds is None:
+            visits = self.visits
+            seconds = self.seconds
+        solution = self._solver.solve(problem, Allowance.of(visits, seconds, should_stop), variations)
+        if tried:
+            return self._solver.with_attempt(solution, after, Allowance.of(visits, seconds, should_stop))
+        return solution
+
+    @cached_property
+    def _solver(self) -> Solver:
+        options = self._options
+        network = self._network or load_network(find_network(BUILTIN))
+        size = (options.memory or DEFAULT_MEMORY) << 20
+        solver = Solver(network, self.threads, size, options.seed, options.precision or "auto")
+        solver.prepare()
+        return solver
 
     def evaluate(
         self, game: Game, colour: Colour | str | None = None, symmetry: int = 0, *, profile: str | None = None

@@ -2,7 +2,8 @@
 
 A small network cannot see whether a large group has two eyes. Rollouts find out, if they are played with more care than
 a search needs: each colour's stones are judged by rollouts in which that colour only defends. It then never gives
-them away or breaks a seki, while the other may do both in order to kill.
+them away or breaks a seki, while the other may do both in order to kill. The proof search then reads the groups
+that have no two eyes.
 """
 
 import math
@@ -18,6 +19,7 @@ from goengine.board.game import Game
 from goengine.board.points import BLACK, POINTS, WHITE, Colour, reading_order
 from goengine.board.scoring import Count, count
 from goengine.engine.dead_stones import dead_stones
+from goengine.engine.verdicts import compile_reading, read_verdicts
 from goengine.jit.background import in_background
 from goengine.jit.kernel import Array
 from goengine.jit.random import new_random
@@ -27,6 +29,7 @@ from goengine.playout.simulator import new_simulator, sum_rollouts
 from goengine.playout.vocabulary import TACTIC
 
 SECONDS_PER_POINT = 0.0003  # about what a judgement takes
+_LAST_SECONDS = 0.05  # for one slice of reading, and the count
 _ROLLOUTS = 100  # for each defender and each first mover
 _SHARPNESS = 1.5
 # Players leave dead stones alone, so records understate how surely these moves must be played to prove them dead.
@@ -63,12 +66,15 @@ def _play_out(game: Game, defender: Colour) -> Array:
     return total / (2 * _ROLLOUTS)
 
 
-def judge(game: Game) -> Judgement:
+def judge(game: Game, until: float = math.inf) -> Judgement:
+    """Reading stops at `until`, on time.monotonic(). It has a limit of nodes too."""
     colours = game.position().board.colour
     (black, white) = (_play_out(game, defender) for defender in Colour)
     owners = np.where(colours == BLACK, black, np.where(colours == WHITE, white, (black + white) / 2))
     ownership = dict(zip(game.vertices(), owners[reading_order(game.width, game.height)].tolist(), strict=True))
-    return Judgement(count(game, dead_stones(game, ownership)), ownership)
+    guess = dead_stones(game, ownership)
+    dead, seki = read_verdicts(game, guess, until)
+    return Judgement(count(game, dead, seki), ownership)
 
 
 def final_count(game: Game) -> Count:
@@ -76,14 +82,19 @@ def final_count(game: Game) -> Count:
     return count(game) if game.passes >= 2 and not game.rules.dead_stones_may_stay else judge(game).counted
 
 
+def compile_judge() -> None:
+    judge(Game(2))
+    compile_reading()
+
+
 @cache
 def prepare_judge() -> Future[None]:
-    """Compile and load the rollouts on another thread. A search with a network starts without them."""
-    return in_background(lambda: judge(Game(2)))
+    """Compile and load the rollouts and the proof search on another thread. A search with a network starts without them."""
+    return in_background(compile_judge)
 
 
 def judge_by(game: Game, deadline: float) -> Judgement | None:
     """Return the judgement, unless it could not be had by a time on time.monotonic()."""
     spare = deadline - time.monotonic() - SECONDS_PER_POINT * game.width * game.height
     is_ready = spare > 0 and wait([prepare_judge()], None if spare == math.inf else spare).done
-    return judge(game) if is_ready else None
+    return judge(game, deadline - _LAST_SECONDS) if is_ready else None

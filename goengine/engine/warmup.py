@@ -15,7 +15,7 @@ from pathlib import Path
 from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.board.scoring import count
-from goengine.engine.judge import judge
+from goengine.engine.judge import compile_judge
 from goengine.features.inspect import read_ladder, vital_points
 from goengine.jit import cache
 from goengine.jit.formats import Format
@@ -33,6 +33,7 @@ from goengine.search.report import summarise
 from goengine.search.search import Limits
 from goengine.search.settings import Settings
 from goengine.search.tree import TreeShape, new_tree
+from goengine.solver.solver import Solver
 
 _PACKAGE = Path(__file__).parents[1]
 _TINY = Design(blocks=0, channels=16)  # The search's kernels depend on neither the weights nor the board.
@@ -62,7 +63,7 @@ def _compile_tree() -> None:
 def _compile_judge() -> None:
     game = Game(3)
     game.play(Colour.BLACK, "A1")
-    judge(game)
+    compile_judge()
     read_ladder(game, "A1")
     vital_points(game)
 
@@ -75,6 +76,7 @@ _PIECES: dict[str, Callable[[], object]] = {
     "encoder": lambda: encode_positions(new_network(_TINY), [Game(3).position()]),
     "tree": _compile_tree,
     "judge": _compile_judge,
+    "solver": lambda: Solver(new_network(_TINY), 1, 0, 0).prepare(),
     **{form.value: partial(_compile_convolutions, form) for form in Format},
     **{preset: partial(_compile_search, preset) for preset in PRESETS},
 }
@@ -120,7 +122,7 @@ def compile_preset(
 
 def compile_everything(cores: int = 1) -> None:
     with _helped(["judge", "rave", "uct"], cores):
-        for piece in (*PRESETS, "judge"):
+        for piece in (*PRESETS, "judge", "solver"):
             _PIECES[piece]()
 
 

@@ -64,6 +64,11 @@ class Record:
         return stones if stones >= 2 else 0
 
     @property
+    def is_diagram(self) -> bool:
+        """Whether it starts from set-up stones that are no handicap, as a problem does."""
+        return 0 in self.setups and bool(self.setups[0].white or (self.setups[0].black and not self.handicap_stones))
+
+    @property
     def handicap_moves(self) -> int:
         """How many opening moves only place the handicap, with White's passes between them."""
         played = self.handicap_stones - (len(self.setups[0].black) if 0 in self.setups else 0)

@@ -11,6 +11,7 @@ from goengine.protocols.gtp import drawings
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import GtpError
 from goengine.search.analysis import Analysis
+from goengine.solver.solution import Solution
 from goengine.timing.timekeeper import DEFAULT_SECONDS
 
 _FRAME_SECONDS = 0.25
@@ -68,6 +69,14 @@ def study(session: Session) -> Analysis:
         )
     except Stopped:
         raise GtpError("interrupted while the search was still compiling") from None
+
+
+def solve(session: Session, vertex: str) -> Solution:
+    """Solve the life and death of the chain at a vertex, for the side to move."""
+    keeper = session.timekeeper
+    return session.engine.solve(
+        session.game, target=vertex, visits=keeper.visits, seconds=keeper.seconds, should_stop=_interruption(session)
+    )
 
 
 def ponder(session: Session) -> None:

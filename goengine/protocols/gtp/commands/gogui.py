@@ -5,7 +5,8 @@ from goengine.protocols.gtp.commands import admin
 from goengine.protocols.gtp.registry import Handler, call, command
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import GtpError, Vertex
-from goengine.protocols.gtp.thinking import study
+from goengine.protocols.gtp.thinking import solve, study
+from goengine.solver import wording
 
 _MENU = (
     "gfx/Policy/goengine-draw policy",
@@ -15,6 +16,7 @@ _MENU = (
     "gfx/Liberties/goengine-draw liberties",
     "gfx/Ladders/goengine-draw ladders",
     "gfx/Ladder At/goengine-draw ladder %p",
+    "gfx/Life and Death At/goengine-draw solution %p",
     "plist/Nakade/goengine-nakade",
     "plist/Dead Stones/final_status_list dead",
     "plist/Seki/final_status_list seki",
@@ -77,6 +79,11 @@ def _ladder(session: Session, vertex: Vertex) -> str:
     return f"{drawings.variation(line)}\nTEXT {vertex} {'is captured' if captured else 'escapes'}"
 
 
+def _solution(session: Session, vertex: Vertex) -> str:
+    solution = solve(session, vertex)
+    return f"{drawings.variation(solution.best.moves)}\nTEXT {wording.answer(solution)} {wording.certainty(solution)}"
+
+
 _SUBJECTS: dict[str, Handler] = {
     "policy": _policy,
     "ownership": _ownership,
@@ -85,6 +92,7 @@ _SUBJECTS: dict[str, Handler] = {
     "liberties": _liberties,
     "ladders": _ladders,
     "ladder": _ladder,
+    "solution": _solution,
 }
 
 

@@ -1,4 +1,4 @@
-"""Commands that show what the engine sees without searching: the network's output and its input features."""
+"""Commands that show what the engine sees: the network's output, its input features, and life and death."""
 
 import json
 
@@ -7,6 +7,7 @@ from goengine.protocols.gtp.registry import command
 from goengine.protocols.gtp.reports import heatmap_report, raw_report
 from goengine.protocols.gtp.session import Session
 from goengine.protocols.gtp.syntax import BadSyntax, Vertex, parse_colour
+from goengine.protocols.gtp.thinking import solve
 from goengine.protocols.katago import models
 
 _SYMMETRIES = {"all": [*range(SYMMETRIES)]} | {str(symmetry): [symmetry] for symmetry in range(SYMMETRIES)}
@@ -43,6 +44,13 @@ def ladder(session: Session, vertex: Vertex) -> str:
 
     captured, line = read_ladder(game, vertex)
     return " ".join(["captured" if captured else "escapes", *(f"{move.colour.letter} {move.vertex}" for move in line)])
+
+
+@command("goengine-solve")
+def solve_group(session: Session, vertex: Vertex) -> str:
+    solution = solve(session, vertex)
+    line = (f"{colour.letter} {move}" for colour, move in solution.best.moves)
+    return " ".join([solution.status, "proven" if solution.proven else "unproven", *line])
 
 
 @command("goengine-liberties")

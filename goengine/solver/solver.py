@@ -1,0 +1,114 @@
+"""Solving a problem: by proof where a group is enclosed, and else by the network's opinion."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from goengine.board.game import Game
+from goengine.board.points import Colour, to_vertex
+from goengine.network.layers import Network
+from goengine.solver.allowance import NODES_PER_VISIT, Allowance
+from goengine.solver.opinion import Adviser, Opinion
+from goengine.solver.problem import Problem
+from goengine.solver.proved import proved_solution
+from goengine.solver.prover import Enclosure, Prover, Unproved
+from goengine.solver.reading import hopeless_moves, read_fate
+from goengine.solver.solution import Fate, Solution, Variation
+
+_PROOF_SHARE = 0.55
+_MOST_IF_SETTLED = 10_000 * NODES_PER_VISIT
+_GLANCE = 500 * NODES_PER_VISIT  # the most for the network's first look with each player to move
+
+
+class Solver:
+    def __init__(self, network: Network, threads: int, size: int, seed: int | None, precision: str = "auto") -> None:
+        """The proof search's table and the network's tree take `size` bytes each."""
+        self._adviser = Adviser(network, threads, size, seed, precision)
+        self._threads = threads
+        self._size = size
+
+    def prepare(self) -> None:
+        """Compile the kernels, or load them, so that no problem's time goes on that."""
+        game = Game(3)
+        game.set_up(white=["A1"], black=["B2"])
+        self.solve(Problem.posed(game, Colour.BLACK, "A1", None), Allowance(nodes=1000))
+
+    def solve(self, problem: Problem, allowance: Allowance, with_variations: bool = False) -> Solution:
+        mover = problem.mover
+        first = self._ask(problem, mover, allowance.part(0.08, _GLANCE))
+        second = self._ask(problem, mover.opponent, allowance.part(0.04, _GLANCE))
+
+        # Step 1: look for a large group whose fate is proved to depend on the move.
+        proofs = allowance.part(_PROOF_SHARE)
+        settled: list[Solution] = []
+        refuted: list[int] = []
+        for target in problem.likely_targets():
+            if narrow := problem.enclosure(target, (first, second), is_wide=False):
+                prover = self._prover(problem, narrow)
+                try:
+                    read_fate(prover, prover.start(mover), first.moves, proofs.part(0.85))
+                    solution = self._prove(problem, prover, first, second, allowance.part(0.9), with_variations)
+                except Unproved:
+                    refuted = hopeless_moves(prover, prover.start(mover), first.moves, proofs)
+                    break
+                if not solution.is_settled or (problem.target and solution.proven):
+                    return solution
+                settled.append(solution)
+
+        # Step 2: ask the network, and then try to prove what it has found.
+        first = self._ask(problem, mover, allowance.part(0.85, _MOST_IF_SETTLED if settled else math.inf), refuted)
+        target = problem.stake(first, second)
+        best = problem.believed(mover, target, first)
+        believed = problem.solution(target, best, first.moves[:1], problem.believed(mover.opponent, target, second))
+        for solution in settled:
+            if solution.proven and solution.target == believed.target:
+                return replace(solution, moves=believed.moves)
+        if target not in problem.likely_targets() and (narrow := problem.enclosure(target, (first, second), False)):
+            with suppress(Unproved):
+                solution = self._prove(problem, self._prover(problem, narrow), first, second, allowance, with_variations)
+                if solution.move == believed.move and solution.proven and not solution.is_settled:
+                    return solution
+        return believed
+
+    def _prove(
+        self,
+        problem: Problem,
+        narrow: Prover,
+        first: Opinion,
+        second: Opinion,
+        allowance: Allowance,
+        with_variations: bool,
+    ) -> Solution:
+        """Solve a narrow enclosure, and then the wide one, which alone makes a proof. Raise Unproved if neither."""
+
+        def solved(prover: Prover, order: Sequence[int], share: float) -> Solution:
+            fate = read_fate(prover, prover.start(problem.mover), order, allowance.part(0.7))
+            return proved_solution(problem, prover, fate, order, second, allowance.part(share), with_variations)
+
+        wide = problem.enclosure(set(narrow.enclosure.target), (first, second), is_wide=True)
+        if wide == narrow.enclosure:
+            return solved(narrow, first.moves, 1)
+        draft = solved(narrow, first.moves, 0.3 if wide else 1)
+        if wide:
+            order = first.moves if draft.is_settled else [*map(problem.game.point, draft.moves), *first.moves]
+            with suppress(Unproved):
+                return solved(self._prover(problem, wide), list(dict.fromkeys(order)), 1)
+        return draft.as_opinion()
+
+    def _prover(self, problem: Problem, enclosure: Enclosure) -> Prover:
+        return Prover(problem.game.position().board, enclosure, self._size, self._threads)
+
+    def with_attempt(self, solution: Solution, games: Sequence[Game], allowance: Allowance) -> Solution:
+        """Add how play goes on after a user's moves, given the game after each."""
+        last = games[-1]
+        moves = tuple(game.moves[-1].vertex for game in games)
+        left = [stone for stone in solution.target if all(game.stone_at(stone) for game in games)]
+        if not left:
+            return replace(solution, tried=Variation(solution.best.first, moves, Fate.DEAD, True))
+        later = Problem.posed(last, last.to_move, left[0], ":".join(solution.region))
+        best = self.solve(replace(later, target={*map(last.point, left)}), allowance).best
+        return replace(solution, tried=replace(best, first=solution.best.first, line=(*moves, *best.line)))
+
+    def _ask(self, problem: Problem, mover: Colour, allowance: Allowance, refuted: Sequence[int] = ()) -> Opinion:
+        return self._adviser.opinion(problem.game, mover, problem.region, problem.weights, allowance, refuted)
