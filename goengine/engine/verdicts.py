@@ -63,6 +63,7 @@ def compile_reading() -> None:
 class _Reader:
     def __init__(self, game: Game, dead: set[int], allowance: Allowance) -> None:
         self.dead = dead
+        self._killed: set[int] = set()
         self._game = game
         self._allowance = allowance
         self._points = {*reading_order(game.width, game.height)}
@@ -101,16 +102,18 @@ class _Reader:
     def kill_one(self) -> bool:
         """Take off the largest group that dies even if it moves first, and return whether there was one.
 
-        Stones stay if those that could capture them would not live by it, as in a seki.
+        Stones stay if those that could capture them would not live by it, as in a seki. No stone is taken off twice,
+        or two groups that each die by capturing the other would take turns for ever.
         """
         groups = sorted(self._groups(self.dead), key=lambda group: (-len(group.stones), min(group.stones)))
         dying = [group for group in groups if self._fate(group) == Fate.DEAD]
-        for group in dying:
+        for group in (group for group in dying if not group.stones & self._killed):
             doomed = {point for each in dying if each.colour == group.colour for point in each.stones}
             pockets = connected(self._points - doomed)
             inside = {p for pocket in pockets if pocket <= group.fight - self._stones[group.colour] for p in pocket}
             if all(each.stones <= inside or self._fate(each) == Fate.ALIVE for each in groups if each.touches(group)):
                 self.dead = self.dead - group.eyes | group.stones
+                self._killed |= group.stones
                 return True
         return False
 

@@ -49,7 +49,9 @@ class Survey:
                 group = frontier = {min(unseen)}
                 while frontier:
                     unseen -= frontier
-                    corners = {stone + row + side for stone in frontier for row in (-STRIDE, STRIDE) for side in (-1, 1)}
+                    corners = {
+                        stone + row + side for stone in frontier for row in (-STRIDE, STRIDE) for side in (-1, 1)
+                    }
                     frontier = (around(frontier | around(frontier) & links) | corners) & unseen
                     group |= frontier
                 yield group

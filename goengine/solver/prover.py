@@ -76,7 +76,9 @@ class Prover:
         """Return the board's situation with a player to move."""
         board = self._board
         own = bits_of(self._nodes, {point for point in self.enclosure.points if board.colour[point] == mover})
-        enemy = bits_of(self._nodes, {point for point in self.enclosure.points if board.colour[point] == mover.opponent})
+        enemy = bits_of(
+            self._nodes, {point for point in self.enclosure.points if board.colour[point] == mover.opponent}
+        )
         target = bits_of(self._nodes, self.enclosure.target)
         ko = bits_of(self._nodes, [board.ko] if board.ko_colour == mover else [])
         return Situation(own, enemy, target, ko, DEFENDER if mover == self.enclosure.defender else ATTACKER)

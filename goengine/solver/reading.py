@@ -86,7 +86,9 @@ def resistances(prover: Prover, situation: Situation, fate: Fate, allowance: All
                 yield move
 
 
-def read_line(prover: Prover, situation: Situation, start: Sequence[int], fate: Fate, allowance: Allowance) -> list[int]:
+def read_line(
+    prover: Prover, situation: Situation, start: Sequence[int], fate: Fate, allowance: Allowance
+) -> list[int]:
     """Continue the moves of `start`, which lead to a fate, until no threat is left or a ko has been taken."""
     line: list[int] = []
     with suppress(Unproved):
@@ -94,7 +96,9 @@ def read_line(prover: Prover, situation: Situation, start: Sequence[int], fate: 
             if len(line) < len(start):
                 move: int | None = start[len(line)]
             elif must_answer(prover, situation, fate, allowance):
-                move = next((move for move, works in judge_moves(prover, situation, fate, (), allowance) if works), None)
+                move = next(
+                    (move for move, works in judge_moves(prover, situation, fate, (), allowance) if works), None
+                )
             else:
                 move = next(resistances(prover, situation, fate, allowance), None) if len(line) < LONGEST_LINE else None
             if move is None or len(line) > 2 * LONGEST_LINE:

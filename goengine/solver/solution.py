@@ -76,7 +76,9 @@ class Solution:
 
     def as_opinion(self) -> "Solution":
         """Return the same answer without any claim to a proof."""
-        best, otherwise, *others = (replace(each, proven=False) for each in (self.best, self.otherwise, *self.variations))
+        best, otherwise, *others = (
+            replace(each, proven=False) for each in (self.best, self.otherwise, *self.variations)
+        )
         return replace(self, best=best, otherwise=otherwise, variations=tuple(others), enclosure=(), is_complete=False)
 
     def takes_ko_first(self, variation: Variation) -> Colour | None:

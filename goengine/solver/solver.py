@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from goengine.board.game import Game
-from goengine.board.points import Colour, to_vertex
+from goengine.board.points import Colour
 from goengine.network.layers import Network
 from goengine.solver.allowance import NODES_PER_VISIT, Allowance
 from goengine.solver.opinion import Adviser, Opinion
@@ -66,7 +66,9 @@ class Solver:
                 return replace(solution, moves=believed.moves)
         if target not in problem.likely_targets() and (narrow := problem.enclosure(target, (first, second), False)):
             with suppress(Unproved):
-                solution = self._prove(problem, self._prover(problem, narrow), first, second, allowance, with_variations)
+                solution = self._prove(
+                    problem, self._prover(problem, narrow), first, second, allowance, with_variations
+                )
                 if solution.move == believed.move and solution.proven and not solution.is_settled:
                     return solution
         return believed

@@ -14,7 +14,9 @@ from goengine.terminal.board import INK, WOOD
 _STONES = {Colour.BLACK: "X", Colour.WHITE: "O"}
 
 
-def show_solution(console: Console, title: str, game: Game, solution: Solution, notes: Sequence[str], tried: int) -> None:
+def show_solution(
+    console: Console, title: str, game: Game, solution: Solution, notes: Sequence[str], tried: int
+) -> None:
     """`tried` is the number of moves that the user gave."""
 
     def say(text: str, style: str = "") -> None:
