@@ -49,7 +49,7 @@ class Peer:
                 self._ask(f"play {colour} {vertex}")
         inside = vertices_of(Rectangle.parse(":".join(case["region"]), game).points)
         if not self._is_gnugo:
-            outside = ",".join(sorted({*game.vertices()} - {*inside}) + ["pass"])
+            outside = ",".join([*sorted({*game.vertices()} - {*inside}), "pass"])
             avoid = f"avoid b {outside} 1000 avoid w {outside} 1000"
             return self._ask(f"kata-search_analyze {case['to_move']} {avoid}").split()[-1]
         if "target" in case:

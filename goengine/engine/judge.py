@@ -89,7 +89,7 @@ def compile_judge() -> None:
 
 @cache
 def prepare_judge() -> Future[None]:
-    """Compile and load the rollouts and the proof search on another thread. A search with a network starts without them."""
+    """Compile the rollouts and the proof search on another thread. A search with a network starts without them."""
     return in_background(compile_judge)
 
 

@@ -22,12 +22,15 @@ _SURE_VISITS = 4  # A line ends where the search has looked less often than this
 _SETTINGS = Settings(static_score=0, dynamic_score=0, puct_variance=0, policy_temperature=1.5)
 
 
+Ownership = Mapping[int, float]  # Black's, by point
+
+
 class Opinion(NamedTuple):
     """Moves are points."""
 
     moves: list[int]  # those that were searched, best first
     line: list[int]
-    ownership: dict[int, float]  # Black's, after the best move
+    ownership: Ownership  # after the best move
 
 
 class Adviser:

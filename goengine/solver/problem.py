@@ -1,6 +1,6 @@
 """A problem: a position, who moves, where, and which stones may be at stake."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from goengine.board.game import Game
@@ -8,7 +8,7 @@ from goengine.board.points import Colour, to_vertex
 from goengine.board.scoring import around
 from goengine.errors import GoError, IllegalMove, check_type
 from goengine.solver.enclosures import Survey
-from goengine.solver.opinion import Opinion
+from goengine.solver.opinion import Opinion, Ownership
 from goengine.solver.prover import Enclosure
 from goengine.solver.rectangle import Rectangle, vertices_of
 from goengine.solver.solution import Fate, Solution, Variation
@@ -99,15 +99,15 @@ class Problem:
         group = next((group for group in self.survey.weak_groups() if group >= chain), chain)
         return set.union(*(each for each in chains if each <= group and swing(each) >= _SURE * len(each)))
 
-    def enclosure(self, target: set[int], opinions: Sequence[Opinion], is_wide: bool) -> Enclosure | None:
-        """Return the enclosure in which a target's fate might be proved."""
-        for survey in (self.survey, self._survey_by(opinions, target)):
+    def enclosure(self, target: set[int], owners: Sequence[Ownership], is_wide: bool) -> Enclosure | None:
+        """Return the enclosure in which a target's fate might be proved. `owners` are what searches expect."""
+        for survey in (self.survey, self._survey_by(owners, target)):
             enclosure = survey.enclose(target, self.region.points, is_wide)
             if enclosure and len(enclosure.points & survey.empty) <= _MOST_EMPTY:
                 return enclosure
         return None
 
-    def _survey_by(self, opinions: Sequence[Opinion], target: set[int]) -> Survey:
+    def _survey_by(self, owners: Sequence[Ownership], target: set[int]) -> Survey:
         """Return the survey of a crowded board, where groups are safe without facing an open space."""
         group = target.union(*(group for group in self.survey.weak_groups() if group & target))
         secure = [
@@ -115,11 +115,11 @@ class Problem:
             for chain in self.survey.chains
             if not chain & group
             and around(chain) & self.survey.empty - around(group)
-            and all(self._vitality(chain, opinion.ownership) > _SECURE for opinion in opinions)
+            and all(self._vitality(chain, ownership) > _SECURE for ownership in owners)
         ]
         return Survey(self.game.position().board, set().union(*secure))
 
-    def _vitality(self, stones: set[int], ownership: Mapping[int, float]) -> float:
+    def _vitality(self, stones: set[int], ownership: Ownership) -> float:
         return self.survey.colour_of(stones).sign * sum(ownership[point] for point in stones) / len(stones)
 
     def believed(self, first: Colour, target: set[int], opinion: Opinion) -> Variation:

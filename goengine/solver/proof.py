@@ -1,8 +1,8 @@
 """The proof search: depth-first proof-number search (df-pn), with relevance zones, on an explicit stack.
 
 A position's proof number is the least disproof number of its children, and its disproof number the sum of their
-proof numbers. The search stays below a position until one of them passes a limit, beyond which a sibling is more promising.
-Threads search from the same root, share the table, and tend to avoid the positions that another is in.
+proof numbers. The search stays below a position until one of them passes a limit, beyond which a sibling is more
+promising. Threads search from the same root, share the table, and tend to avoid the positions that another is in.
 """
 
 import numpy as np

@@ -44,7 +44,7 @@ class Solver:
         settled: list[Solution] = []
         refuted: list[int] = []
         for target in problem.likely_targets():
-            if narrow := problem.enclosure(target, (first, second), is_wide=False):
+            if narrow := problem.enclosure(target, (first.ownership, second.ownership), is_wide=False):
                 prover = self._prover(problem, narrow)
                 try:
                     read_fate(prover, prover.start(mover), first.moves, proofs.part(0.85))
@@ -64,7 +64,9 @@ class Solver:
         for solution in settled:
             if solution.proven and solution.target == believed.target:
                 return replace(solution, moves=believed.moves)
-        if target not in problem.likely_targets() and (narrow := problem.enclosure(target, (first, second), False)):
+        if target not in problem.likely_targets() and (
+            narrow := problem.enclosure(target, (first.ownership, second.ownership), False)
+        ):
             with suppress(Unproved):
                 solution = self._prove(
                     problem, self._prover(problem, narrow), first, second, allowance, with_variations
@@ -88,7 +90,7 @@ class Solver:
             fate = read_fate(prover, prover.start(problem.mover), order, allowance.part(0.7))
             return proved_solution(problem, prover, fate, order, second, allowance.part(share), with_variations)
 
-        wide = problem.enclosure(set(narrow.enclosure.target), (first, second), is_wide=True)
+        wide = problem.enclosure(set(narrow.enclosure.target), (first.ownership, second.ownership), is_wide=True)
         if wide == narrow.enclosure:
             return solved(narrow, first.moves, 1)
         draft = solved(narrow, first.moves, 0.3 if wide else 1)

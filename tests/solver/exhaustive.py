@@ -5,7 +5,8 @@ It has no table of results, no zones, no order of moves and no rule for a dead s
 """
 
 import random
-from collections import defaultdict
+import sys
+from collections import Counter, defaultdict
 from functools import cache
 
 from goengine.board.game import Game
@@ -167,9 +168,18 @@ def random_region(seed, size):
 
 
 def differences(region, seed, most, **settings):
-    """Compare up to `most` of a region's positions, and return their true fates and those that the prover gets wrong."""
+    """Compare up to `most` positions of each fate. Return their true fates, and those that the prover gets wrong."""
     fates = region.fates()
-    positions = random.Random(seed).sample(sorted(fates, key=str), min(most, len(fates)))
+    shuffled = random.Random(seed).sample(sorted(fates, key=str), len(fates))
+    positions = [each for fate in Fate for each in [one for one in shuffled if fates[one] == fate][:most]]
     prover = region.prover(**settings)
-    wrong = [each for each in positions if prover.fate(region.situation(*each), Allowance(nodes=10**7)) != fates[each]]
+    wrong = [each for each in positions if prover.fate(region.situation(*each), Allowance(nodes=10**6)) != fates[each]]
     return [fates[position] for position in positions], wrong
+
+
+if __name__ == "__main__":  # python -m tests.solver.exhaustive REGIONS
+    compared = Counter()
+    for seed in range(int(sys.argv[1])):
+        true_fates, mistakes = differences(random_region(seed, 5 + seed % 3), seed, 20)
+        compared.update([fate.name for fate in true_fates] + ["wrong"] * len(mistakes))
+    print(compared)

@@ -8,6 +8,7 @@ from goengine.review.moves import Kind, Reason
 from goengine.review.places import clusters, gap, touch
 from goengine.review.reasons.comparison import Comparison, SearchedLine, name, points, stones_name
 from goengine.review.reasons.tactics import LEAST_LADDER, SETTLED
+from goengine.solver.claims import is_refuted
 
 SAFETY_SWING = 0.5  # in ownership, which is a quarter in the chance to live
 LOCAL_SWING = 0.4
@@ -25,7 +26,7 @@ def capturing_race(lines: Comparison) -> Reason | None:
         for theirs in _decided(lines, lines.them):
             is_tight = max(liberties[stone] for stone in ours + theirs) <= RACE_LIBERTIES
             is_race = min(len(ours), len(theirs)) >= LEAST_GROUP and is_tight and touch(ours, theirs)
-            if is_race and lines.explains(ours + theirs):
+            if is_race and lines.explains(ours + theirs) and _stands(lines, ours) and _stands(lines, theirs):
                 sides = f"{stones_name(lines.us, ours)} and {stones_name(lines.them, theirs)}"
                 text = f"loses the capturing race between {sides}, which {lines.move.best} wins"
                 return Reason(Kind.RACE, text, tuple(ours), tuple(theirs))
@@ -56,7 +57,8 @@ def stone_life(lines: Comparison) -> Reason | None:
 
 def _life(lines: Comparison, least: int) -> Reason | None:
     groups = [group for colour in Colour for group in _decided(lines, colour) if len(group) >= least]
-    group = max(filter(lines.explains, groups), key=len, default=None)
+    groups.sort(key=len, reverse=True)
+    group = next((group for group in groups if lines.explains(group) and _stands(lines, group)), None)
     if not group:
         return None
     stake = f". That decides about {points(lines.stake(group))} there" * (len(group) < LEAST_GROUP)
@@ -65,6 +67,17 @@ def _life(lines: Comparison, least: int) -> Reason | None:
         return Reason(Kind.DIES, text + stake, tuple(group))
     text = f"lets {stones_name(lines.them, group)} live; {_remedy(lines, group, 'kills')}"
     return Reason(Kind.LIVES, text + " in a ladder" * _is_ladder(lines, group) + stake, tuple(group))
+
+
+def _stands(lines: Comparison, group: list[str]) -> bool:
+    """Return False if the solver proves a group dead in its owner's line, or alive in the other."""
+    owner = lines.us if lines.game.stone_at(group[0]) == lines.us else lines.them
+    pair = lines.lines_for(owner)
+    owners = [{vertex: lines.us.sign * hold for vertex, hold in line.ownership.items()} for line in pair]
+    return not any(
+        is_refuted(line.steps[0].game, lines.them, group, owners, lives=lives)
+        for line, lives in zip(pair, (True, False), strict=True)
+    )
 
 
 def _remedy(lines: Comparison, group: list[str], verb: str) -> str:
@@ -100,9 +113,10 @@ def _shaken(lines: Comparison, swing: float) -> list[list[str]]:
 
 
 def _safety(lines: Comparison, groups: list[list[str]]) -> Reason | None:
-    if not groups:
+    groups = sorted(groups, key=lambda group: len(group) * lines.swing(group), reverse=True)
+    group = next((group for group in groups if _stands(lines, group)), None)
+    if not group:
         return None
-    group = max(groups, key=lambda group: len(group) * lines.swing(group))
     owner = lines.us if lines.game.stone_at(group[0]) == lines.us else lines.them
     played, better = (line.hold(owner, group) for line in (lines.played, lines.better))
     whose = "their" if len(group) > 1 else "its"

@@ -1,0 +1,40 @@
+"""The proof search against its exhaustive twin."""
+
+from collections import Counter
+
+import pytest
+
+from goengine.solver.allowance import Allowance
+from goengine.solver.prover import Unproved
+from goengine.solver.solution import Fate
+from tests.solver.exhaustive import DEFENDER, differences, random_region
+
+
+def test_no_proof_differs_from_exhaustive_search():
+    seen = Counter()
+    for seed in range(45, 70):
+        fates, wrong = differences(random_region(seed, 5 + seed % 2), seed, 10)
+        seen.update(fates)
+
+        assert wrong == [], seed
+    assert set(seen) == set(Fate)
+
+
+@pytest.mark.parametrize("settings", [{"size": 1 << 15}, {"threads": 3}], ids=str)
+def test_neither_a_full_table_nor_threads_change_a_proof(settings, monkeypatch):
+    monkeypatch.setattr("goengine.solver.prover._SLICE", 100)  # so that the threads start soon
+    for seed in (53, 55, 113):
+        fates, wrong = differences(random_region(seed, 6), seed, 3, **settings)
+
+        assert fates and wrong == [], seed
+
+
+def test_a_search_that_runs_out_claims_nothing_and_can_go_on():
+    region = random_region(101, 6)
+    position = region.start, None, DEFENDER
+    prover = region.prover()
+
+    with pytest.raises(Unproved):
+        prover.fate(region.situation(*position), Allowance(nodes=0))
+
+    assert prover.fate(region.situation(*position), Allowance(nodes=10**6)) == region.fates()[position]

@@ -1,0 +1,111 @@
+"""Solving through the Python API."""
+
+import pytest
+
+from goengine import Engine, Game
+from goengine.board.points import Colour
+from goengine.solver.solution import Fate
+from tests.solver.textbook import EYE_SPACES, shape
+from tests.support import game_from_diagram
+
+
+@pytest.fixture(scope="module")
+def engine():
+    return Engine(threads=1, seed=1, memory=16, visits=200)
+
+
+def textbook(name):
+    return shape(EYE_SPACES[name][0])[0]
+
+
+def test_the_group_the_region_and_the_attacker_are_worked_out(engine):
+    game = textbook("bulky five")
+    before = str(game)
+
+    solution = engine.solve(game, "b")
+
+    assert (solution.status, solution.moves, solution.proven, solution.is_complete) == ("dead", ("E1",), True, True)
+    assert (solution.defender, len(solution.target), solution.region) == (Colour.WHITE, 9, ("A1", "J5"))
+    assert (solution.otherwise.status, solution.otherwise.first) == ("alive", Colour.WHITE)
+    assert str(game) == before
+
+
+def test_every_move_that_works_is_given(engine):
+    assert {*engine.solve(textbook("bulky five"), "w").moves} == {"E1", "E2", "D1"}
+
+
+def test_a_clean_kill_is_preferred_to_a_ko_and_a_ko_names_who_takes_it_first(engine):
+    clean = engine.solve(textbook("rectangular six in the corner, no outside liberty"), "b", tried=["B1"])
+    ko = engine.solve(textbook("rectangular six in the corner, one outside liberty"), "b")
+
+    assert (clean.status, clean.moves, clean.tried.status, clean.works(clean.tried)) == ("dead", ("B2",), "ko", False)
+    assert (ko.status, ko.move, ko.takes_ko_first(ko.best)) == ("ko", "B1", Colour.BLACK)
+
+
+RACE = """
+    . . . . . . . . . . .
+    . . . . . . . . . . .
+    . . . . . . . . . . .
+    . . . . . . . . . . .
+    . . . . . . . . . . .
+    . . . . . . . . . . .
+    . . . . . . . . . . .
+    O O O O O X X X X X X
+    . . O O O X X X . . .
+    . . O . X O . X . . .
+    . . O . X O . X . . .
+"""
+
+
+@pytest.mark.parametrize(("mover", "status", "moves"), [("b", "dead", {"G1", "G2"}), ("w", "alive", {"D1", "D2"})])
+def test_an_even_capturing_race_goes_to_whoever_starts(engine, mover, status, moves):
+    solution = engine.solve(game_from_diagram(RACE), mover, target="F1")
+
+    assert (solution.status, {*solution.moves}, solution.proven) == (status, moves, True)
+
+
+def test_an_attempt_is_confirmed_or_refuted(engine):
+    right, wrong = (engine.solve(textbook("straight three"), "b", tried=[move]) for move in ("E1", "D1"))
+
+    assert right.works(right.tried) and right.tried.fate == Fate.DEAD
+    assert (wrong.works(wrong.tried), wrong.tried.line[:2], wrong.tried.proven) == (False, ("D1", "E1"), True)
+
+
+def test_an_open_position_gets_an_opinion_inside_the_region(engine):
+    game = Game(13)
+    game.set_up(["D4", "F4"], ["C3", "E3"])
+
+    solution = engine.solve(game, "b", region="G5:A1", visits=50)
+
+    assert not solution.proven and solution.enclosure == () and solution.region == ("A1", "G5")
+    assert all(vertex == "pass" or (vertex[0] <= "G" and int(vertex[1:]) <= 5) for vertex in solution.line)
+
+
+def test_a_search_that_is_stopped_at_once_still_answers_with_a_legal_move(engine):
+    game = textbook("rabbity six")
+
+    solution = engine.solve(game, "b", should_stop=lambda: True)
+
+    assert not solution.proven and game.is_legal("b", solution.move)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"target": "E1"}, "no stone at E1"),
+        ({"target": "pass"}, "no stone at PASS"),
+        ({"target": "Z9"}, "Z9"),
+        ({"target": 3}, "target"),
+        ({"region": "A1"}, "two opposite corners"),
+        ({"region": "A1:T19"}, "T19"),
+        ({"region": "K10:M12"}, "no stones in the region"),
+        ({"region": "A1:B2", "target": "G1"}, "outside the region"),
+        ({"tried": ["C1"]}, "occupied"),
+        ({"tried": "E1"}, "a list of vertices"),
+        ({"seconds": -1}, "seconds"),
+        ({"colour": "red"}, "red"),
+    ],
+)
+def test_bad_input_is_named(engine, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        engine.solve(textbook("straight three"), **arguments)
