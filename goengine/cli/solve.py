@@ -112,3 +112,10 @@ def _check_output(name: str, inputs: tuple[str, ...], force: bool) -> None:
     path = Path(name)
     if path.is_file() and path.stat().st_size and not (force or is_solutions(path)):
         raise GoError(f"{label(name)} holds something other than solutions; choose another name, or give --force")
+
+
+# These are accepted, so that one command line or file serves every command, but change no answer.
+_UNUSED = ("value_network", "preset", "rollouts", "ensemble", "device", "cluster", "rules", "assignments")
+for option in solve.params:
+    if isinstance(option, click.Option):
+        option.hidden = option.name in _UNUSED

@@ -54,7 +54,8 @@ class Adviser:
         kept = Rectangle.around(region.points.union(*stones.values())).widened(game, _MARGIN)
         shift = kept.bottom * STRIDE + kept.left
         cut = Game((kept.right - kept.left + 1, kept.top - kept.bottom + 1), game.komi, "chinese")
-        cut.set_up(*([to_vertex(point - shift) for point in stones[colour]] for colour in Colour), to_move=mover)
+        black, white = ([to_vertex(point - shift) for point in stones[colour]] for colour in Colour)
+        cut.set_up(black, white, to_move=mover)
         cut.handicap = 0
 
         def named(points: Collection[int]) -> frozenset[str]:

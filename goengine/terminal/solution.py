@@ -33,8 +33,8 @@ def show_solution(
     say(wording.certainty(solution))
     console.line()
     console.print(diagram(game, solution, solution.best, console.color_system is not None))
-    legend = "x, o: the stones at stake"
-    say(f"{legend}; the proof plays only on the points marked . or numbered" if solution.enclosure else legend, "dim")
+    legend = "x, o: the stones at stake."
+    say(f"{legend} The proof does not play on points marked -." if solution.enclosure else legend, "dim")
     if solution.line:
         say(f"Main line: {wording.moves(solution.best)}")
     say(wording.otherwise(solution))

@@ -143,7 +143,7 @@ def test_a_kill_names_the_vital_point_of_a_nakade():
     owners = {"D13 A12 B12 C12 D12": (-1, 1)}
 
     assert reason(game, "G7", "B13", owners).text.endswith("live; B13, the vital point, kills them")
-    assert reason(game, "G7", "A13", owners).text.endswith("live; A13 kills them")
+    assert "kills" not in reason(game, "G7", "A13", owners).text  # The solver proves that it does not.
 
 
 CUTTING_POINT = """
