@@ -39,6 +39,11 @@ class Survey:
     def chain_at(self, point: int) -> set[int]:
         return next(chain for chain in self.chains if point in chain)
 
+    def sphere(self, colour: Colour) -> set[int]:
+        """Return the empty points that are nearer to a player's safe stones than to the other's."""
+        own, other = (self._steps_from(self.stones[each] & self.safe) for each in (colour, colour.opponent))
+        return {point for point in self.empty if own.get(point, _FAR) < other.get(point, _FAR)}
+
     def weak_groups(self) -> Iterator[set[int]]:
         """Yield the stones that are not safe, in groups of chains that share a liberty or touch at a corner."""
         for colour in Colour:

@@ -1,36 +1,32 @@
 """The network's opinion of a problem: its search, confined to a region, for whose some stones become."""
 
 import math
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
 
 from goengine.board.game import Game
-from goengine.board.points import PASS, STRIDE, Colour, reading_order, to_vertex
+from goengine.board.points import PASS, Colour, to_vertex
 from goengine.network.layers import Network
-from goengine.search.analysis import Avoid
+from goengine.search.analysis import Analysis, Avoid, Candidate
 from goengine.search.search import Limits, Search
 from goengine.search.settings import Settings
-from goengine.search.tree import MAX_DEPTH
+from goengine.search.tree import MAX_DEPTH, edges_of
 from goengine.solver.allowance import NODES_PER_VISIT, Allowance
 from goengine.solver.fate_evaluator import FateEvaluator
-from goengine.solver.rectangle import Rectangle
+from goengine.solver.problem import Opinion, Problem
+from goengine.solver.surroundings import Surroundings
 
-_MARGIN = 4  # Empty lines beyond this are cut off for speed. With fewer, the network doubts that the wall is alive.
 _CACHE_SHARE = 0.25
 _SURE_VISITS = 4  # A line ends where the search has looked less often than this.
+_MOST_KOMI = 100
 # The answer to a problem is seldom the move that a player thinks of first, and so the priors are flattened.
-_SETTINGS = Settings(static_score=0, dynamic_score=0, puct_variance=0, policy_temperature=1.5)
-
-
-Ownership = Mapping[int, float]  # Black's, by point
-
-
-class Opinion(NamedTuple):
-    """Moves are points."""
-
-    moves: list[int]  # those that were searched, best first
-    line: list[int]
-    ownership: Ownership  # after the best move
+_SETTINGS = Settings(
+    static_score=0, dynamic_score=0, puct=2, puct_variance=0, policy_temperature=1.5, value_weighting=0.6
+)
+_CONTENDERS = (10, 4, 2)  # in each round of a thorough search
+_OVERRULING_PRIOR = 1000  # Moves that have this get equal visits, whatever their values.
+_PRIOR_WEIGHT = 0.02  # of its logarithm, which decides between moves that are about as good
 
 
 class Adviser:
@@ -42,45 +38,67 @@ class Adviser:
 
     def opinion(
         self,
-        game: Game,
+        problem: Problem,
         mover: Colour,
-        region: Rectangle,
-        weights: Mapping[int, float],
         allowance: Allowance,
         refuted: Collection[int] = (),
+        is_thorough: bool = False,
     ) -> Opinion:
-        """`weights` says what owning each point is worth. No `refuted` move is tried first."""
-        stones = {colour: {*map(game.point, game.stones(colour))} for colour in Colour}
-        kept = Rectangle.around(region.points.union(*stones.values())).widened(game, _MARGIN)
-        shift = kept.bottom * STRIDE + kept.left
-        cut = Game((kept.right - kept.left + 1, kept.top - kept.bottom + 1), game.komi, "chinese")
-        black, white = ([to_vertex(point - shift) for point in stones[colour]] for colour in Colour)
-        cut.set_up(black, white, to_move=mover)
-        cut.handicap = 0
-
-        def named(points: Collection[int]) -> frozenset[str]:
-            return frozenset(to_vertex(point - shift) for point in points if point != PASS)
-
-        def restored(vertex: str) -> int:
-            return PASS if vertex == "pass" else cut.point(vertex) + shift
-
-        illegal = {point for point in region.points if not game.is_legal(mover, to_vertex(point))}
-        avoid = [Avoid(colour, named(kept.points - region.points), MAX_DEPTH + 1) for colour in Colour]
-        avoid.append(Avoid(mover, named(illegal.union(refuted))))
+        """No `refuted` move is tried first."""
+        shown = Surroundings(problem.game, problem.survey, problem.region, mover)
+        self._even_out(shown.game)
         self._evaluator.weights[:] = 0
-        for point, weight in weights.items():
-            self._evaluator.weights[point - shift] = weight
+        for point, weight in problem.weights.items():
+            self._evaluator.weights[point - shown.shift] = weight
+        inside = problem.region.points
+        illegal = {point for point in inside if not problem.game.is_legal(mover, to_vertex(point))}
+        outside = frozenset(map(shown.vertex, shown.points - inside))
+        avoid = [Avoid(colour, outside, MAX_DEPTH + 1) for colour in Colour]
+        avoid.append(Avoid(mover, frozenset(map(shown.vertex, illegal.union(refuted) - {PASS}))))
         self._search.clear()
-        visits = None if allowance.nodes == math.inf else max(int(allowance.nodes / NODES_PER_VISIT), 2)
-        limits = Limits(visits, allowance.until, allowance.should_stop, details=True)
-        analysis = self._search.run(cut, mover, limits, avoid)
-        allowance.spend(analysis.visits * NODES_PER_VISIT)
+        made = 0
 
-        best = analysis.best
+        def search(share: float) -> Analysis:
+            nonlocal made
+            part = allowance.part(share)
+            visits = None if part.nodes == math.inf else made + max(int(part.nodes / NODES_PER_VISIT), 2)
+            limits = Limits(visits, part.until, part.should_stop, details=True)
+            analysis = self._search.run(shown.game, mover, limits, avoid)
+            allowance.spend((analysis.visits - made) * NODES_PER_VISIT)
+            made = analysis.visits
+            return analysis
+
+        analysis = search(1 / (1 + len(_CONTENDERS)) if is_thorough else 1)
+        ranked = self._halve(shown.game, analysis, search) if is_thorough else analysis.candidates
+        best = ranked[0]
         length = max(sum(visits >= _SURE_VISITS for visits in best.pv_visits), 1)
-        owners = zip(reading_order(cut.width, cut.height), (best.details or analysis).ownership, strict=True)
+        owners = zip(shown.game.vertices(), (best.details or analysis).ownership, strict=True)
         return Opinion(
-            [restored(candidate.vertex) for candidate in analysis.candidates],
-            [restored(vertex) for vertex in best.pv[:length]],
-            {point + shift: mover.sign * owner for point, owner in owners},
+            [shown.point(candidate.vertex) for candidate in ranked],
+            [shown.point(vertex) for vertex in best.pv[:length]],
+            {shown.point(vertex): mover.sign * owner for vertex, owner in owners},
         )
+
+    def _even_out(self, game: Game) -> None:
+        """Set the komi so that the game is close. A network that is far ahead or behind reads carelessly."""
+        for _ in range(2):
+            prediction, _ = self._evaluator.prediction(game.position(), 0)
+            even = round(game.komi + game.to_move.sign * float(prediction.lead)) + 0.5
+            game.komi = max(-_MOST_KOMI, min(even, _MOST_KOMI))
+
+    def _halve(self, game: Game, analysis: Analysis, search: Callable[[float], Analysis]) -> Sequence[Candidate]:
+        """Return the first moves, best first, by sequential halving: equal visits to fewer and fewer of them.
+
+        A move that starts with a sacrifice looks so bad at first that the plain search would not come back to it.
+        """
+        ranked = [move for move in analysis.candidates if move.vertex != "pass" and move.visits]
+        priors = {move.vertex: max(move.prior, 1e-9) for move in ranked}
+        for done, count in enumerate(_CONTENDERS if len(ranked) > 1 else ()):
+            vertices = [move.vertex for move in ranked[:count]]
+            edges = edges_of(self._search.tree, 0)
+            edges["prior"] = _OVERRULING_PRIOR * np.isin(edges["move"], [*map(game.point, vertices)])
+            searched = (move for move in search(1 / (len(_CONTENDERS) - done)).candidates if move.vertex in vertices)
+            ranked[:count] = sorted(
+                searched, key=lambda move: -move.utility - _PRIOR_WEIGHT * math.log(priors[move.vertex])
+            )
+        return ranked or analysis.candidates

@@ -1,14 +1,14 @@
 """A problem: a position, who moves, where, and which stones may be at stake."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from goengine.board.game import Game
 from goengine.board.points import Colour, to_vertex
 from goengine.board.scoring import around
 from goengine.errors import GoError, IllegalMove, check_type
 from goengine.solver.enclosures import Survey
-from goengine.solver.opinion import Opinion, Ownership
 from goengine.solver.prover import Enclosure
 from goengine.solver.rectangle import Rectangle, vertices_of
 from goengine.solver.solution import Fate, Solution, Variation
@@ -21,6 +21,16 @@ _SAFE_WEIGHT = 0.4  # Stones that look safe are sometimes the ones at stake.
 _NEIGHBOURHOOD = 3  # lines around a target's group
 _SURE = 0.5  # ownership
 _SECURE = 0.8
+
+Ownership = Mapping[int, float]  # Black's, by point
+
+
+class Opinion(NamedTuple):
+    """What the network's search makes of a problem. Moves are points."""
+
+    moves: list[int]  # those that were searched, best first
+    line: list[int]
+    ownership: Ownership  # after the best move
 
 
 @dataclass(frozen=True)

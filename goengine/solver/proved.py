@@ -8,8 +8,7 @@ from itertools import islice
 from goengine.board.points import PASS, Colour
 from goengine.solver.allowance import Allowance
 from goengine.solver.graph import DEFENDER
-from goengine.solver.opinion import Opinion
-from goengine.solver.problem import Problem
+from goengine.solver.problem import Opinion, Problem
 from goengine.solver.prover import Prover, Situation, Unproved
 from goengine.solver.reading import judge_moves, must_answer, read_fate, read_line, resistances
 from goengine.solver.rectangle import vertices_of

@@ -9,15 +9,16 @@ from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.network.layers import Network
 from goengine.solver.allowance import NODES_PER_VISIT, Allowance
-from goengine.solver.opinion import Adviser, Opinion
-from goengine.solver.problem import Problem
+from goengine.solver.opinion import Adviser
+from goengine.solver.problem import Opinion, Problem
 from goengine.solver.proved import proved_solution
 from goengine.solver.prover import Enclosure, Prover, Unproved
 from goengine.solver.reading import hopeless_moves, read_fate
 from goengine.solver.solution import Fate, Solution, Variation
 
-_PROOF_SHARE = 0.55
-_MOST_IF_SETTLED = 10_000 * NODES_PER_VISIT
+_PROOF_SHARE = 0.6
+_USUAL_EMPTY = 20  # With more empty points than this, a proof is quick or out of reach.
+_MOST_IF_SETTLED = 4000 * NODES_PER_VISIT
 _GLANCE = 500 * NODES_PER_VISIT  # the most for the network's first look with each player to move
 
 
@@ -36,8 +37,8 @@ class Solver:
 
     def solve(self, problem: Problem, allowance: Allowance, with_variations: bool = False) -> Solution:
         mover = problem.mover
-        first = self._ask(problem, mover, allowance.part(0.08, _GLANCE))
-        second = self._ask(problem, mover.opponent, allowance.part(0.04, _GLANCE))
+        first = self._adviser.opinion(problem, mover, allowance.part(0.08, _GLANCE))
+        second = self._adviser.opinion(problem, mover.opponent, allowance.part(0.04, _GLANCE))
 
         # Step 1: look for a large group whose fate is proved to depend on the move.
         proofs = allowance.part(_PROOF_SHARE)
@@ -46,6 +47,8 @@ class Solver:
         for target in problem.likely_targets():
             if narrow := problem.enclosure(target, (first.ownership, second.ownership), is_wide=False):
                 prover = self._prover(problem, narrow)
+                if len(narrow.points & problem.survey.empty) > _USUAL_EMPTY:
+                    proofs = proofs.part(0.3)
                 try:
                     read_fate(prover, prover.start(mover), first.moves, proofs.part(0.85))
                     solution = self._prove(problem, prover, first, second, allowance.part(0.9), with_variations)
@@ -57,7 +60,8 @@ class Solver:
                 settled.append(solution)
 
         # Step 2: ask the network, and then try to prove what it has found.
-        first = self._ask(problem, mover, allowance.part(0.85, _MOST_IF_SETTLED if settled else math.inf), refuted)
+        part = allowance.part(0.85, _MOST_IF_SETTLED if settled else math.inf)
+        first = self._adviser.opinion(problem, mover, part, refuted, is_thorough=True)
         target = problem.stake(first, second)
         best = problem.believed(mover, target, first)
         believed = problem.solution(target, best, first.moves[:1], problem.believed(mover.opponent, target, second))
@@ -113,6 +117,3 @@ class Solver:
         later = Problem.posed(last, last.to_move, left[0], ":".join(solution.region))
         best = self.solve(replace(later, target={*map(last.point, left)}), allowance).best
         return replace(solution, tried=replace(best, first=solution.best.first, line=(*moves, *best.line)))
-
-    def _ask(self, problem: Problem, mover: Colour, allowance: Allowance, refuted: Sequence[int] = ()) -> Opinion:
-        return self._adviser.opinion(problem.game, mover, problem.region, problem.weights, allowance, refuted)
