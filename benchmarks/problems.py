@@ -1,10 +1,10 @@
 """The share of local problems whose first move is right, by theme, and how many answers are proved.
 
-python benchmarks/problems.py tactics.jsonl --results FILE [--no-region] [--sample N] [search options]
-python benchmarks/problems.py tactics.jsonl --results FILE --peer "GTP COMMAND" [--sample N]
+python benchmarks/problems.py tactics.jsonl --results FILE [--no-region] [--first N] [search options]
+python benchmarks/problems.py tactics.jsonl --results FILE --peer "GTP COMMAND" [--first N]
 
 A case's target is given where it has one. Cases that FILE already holds are not solved again. The solver's constants
-were chosen on every other case; the rest are "held out".
+were chosen on every other case; the rest are "held out", and come first.
 """
 
 import json
@@ -14,6 +14,7 @@ import subprocess
 import time
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import click
@@ -57,44 +58,42 @@ class Peer:
         return self._ask(f"restricted_genmove {case['to_move']} {' '.join(inside)}")
 
 
-def chosen_cases(path: Path, sample: int | None) -> list[tuple[dict[str, Any], Game]]:
-    """A sample has so many held-out cases of each theme."""
+def ordered_cases(path: Path) -> list[tuple[dict[str, Any], Game]]:
+    """Return the cases that have a region in a seeded random order, with the held-out ones first."""
     cases = [(case, game) for case, game in read_cases(path) if "region" in case]
     for has_target in (False, True):
         for index, case in enumerate(case for case, _ in cases if ("target" in case) == has_target):
             case["is_held_out"] = index % 2 == 1
-    if sample is None:
-        return cases
     random.Random(1).shuffle(cases)
-    themes = sorted({case["theme"] for case, _ in cases})
-    lists = [[each for each in cases if each[0]["is_held_out"] and each[0]["theme"] == theme] for theme in themes]
-    return [each for one_of_each in [*zip(*lists, strict=False)][:sample] for each in one_of_each]
+    return sorted(cases, key=lambda each: not each[0]["is_held_out"])
 
 
 @click.command(help=__doc__)
 @click.argument("path", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--results", required=True, type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--no-region", is_flag=True)
-@click.option("--sample", type=click.IntRange(1))
+@click.option("--first", type=click.IntRange(1))
 @click.option("--peer")
 @search_options
 def main(
-    path: Path, results: Path, no_region: bool, sample: int | None, peer: str | None, options: SearchOptions
+    path: Path, results: Path, no_region: bool, first: int | None, peer: str | None, options: SearchOptions
 ) -> None:
     engine = options.new_engine()
     other = Peer(peer) if peer else None
+    if not other:
+        engine.solve(ordered_cases(path)[0][1], visits=2)  # so that no problem is charged for loading the kernels
     results.touch()
     answers = {answer["id"]: answer for answer in map(json.loads, results.read_bytes().splitlines())}
     counts = Counter[tuple[str, str]]()
-    for case, game in chosen_cases(path, sample):
+    for case, game in ordered_cases(path)[:first]:
         if case["id"] not in answers:
-            began = time.process_time()
+            began = time.monotonic()
             if other:
                 answer = {"move": other.move(case, game).upper(), "proven": False}
             else:
                 region = None if no_region else ":".join(case["region"])
                 answer = engine.solve(game, target=case.get("target"), region=region).to_json()
-            answers[case["id"]] = answer | {"id": case["id"], "cpu_seconds": round(time.process_time() - began, 2)}
+            answers[case["id"]] = answer | {"id": case["id"], "seconds": round(time.monotonic() - began, 2)}
             with results.open("a", encoding="utf-8") as file:
                 print(json.dumps(answers[case["id"]]), file=file)
         answer = answers[case["id"]]
@@ -107,6 +106,7 @@ def main(
     for theme in sorted({theme for theme, _ in counts}):
         columns = ("cases", "right", "proved", "held out", "held out and right")
         click.echo(f"{theme}: " + ", ".join(f"{counts[theme, kind]} {kind}" for kind in columns))
+    click.echo(f"mean seconds: {fmean(answer['seconds'] for answer in answers.values()):.2f}")
     if other:
         other.process.communicate(b"quit\n")
 
