@@ -28,7 +28,8 @@ def is_refuted(
     target = set().union(*(problem.survey.chain_at(game.point(stone)) for stone in stones))
     by_point = [{game.point(vertex): owner for vertex, owner in each.items()} for each in owners]
     enclosure = problem.enclosure(target, by_point, is_wide=True)
-    if enclosure is None:
+    enclosure = enclosure and problem.survey.lengthened(enclosure)
+    if not (enclosure and enclosure.fits and problem.survey.supports(enclosure, Fate.DEAD if lives else Fate.ALIVE)):
         return False
     prover = Prover(game.position().board, enclosure, _TABLE_SIZE)
     start = prover.start(mover)

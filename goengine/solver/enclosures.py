@@ -1,17 +1,21 @@
 """Finding the groups that may be at stake, and the points on which each one's fate is decided."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from goengine.board.board import Board
 from goengine.board.points import EMPTY, STRIDE, Colour, reading_order
 from goengine.board.scoring import around, connected
 from goengine.solver.graph import MAX_POINTS
 from goengine.solver.prover import Enclosure
+from goengine.solver.rectangle import Rectangle
+from goengine.solver.solution import Fate
 
 _ROOMY = 24  # Stones that are nearest to this many empty points are not at stake.
 _POCKET = 3  # So few empty points beside an enclosure are added to it.
 _FAR = 99
 _SHORT = 2  # liberties
+_FIRM = 4
 _RUN = 3  # steps
 
 
@@ -25,6 +29,7 @@ class Survey:
         self.empty = {point for point in points if colours[point] == EMPTY}
         self.stones = {colour: {point for point in points if colours[point] == colour} for colour in Colour}
         self.chains = [chain for colour in Colour for chain in connected(self.stones[colour])]
+        self._low = set(points) - Rectangle(2, 2, board.width - 3, board.height - 3).points
         self.safe = set(secure)
         steps = {colour: self._steps_from(self.stones[colour]) for colour in Colour}
         for colour in Colour:
@@ -83,6 +88,25 @@ class Survey:
         friendly = {p for p in border if p in self.stones[defender] or friends.get(p, _FAR) < wall.get(p, _FAR)}
         enclosure = Enclosure(defender, *map(frozenset, (target, points, border - friendly, friendly)))
         return enclosure if enclosure.fits else None
+
+    def lengthened(self, enclosure: Enclosure) -> Enclosure:
+        """Return an enclosure with one more step along the two lowest lines, where a group may crawl for an eye."""
+        extra = around(enclosure.points & self._low) & self._low & enclosure.wall & self.empty
+        border = around(extra) & self.empty.union(*self.stones.values()) - enclosure.points - extra
+        friends = enclosure.friends | border & self.stones[enclosure.defender]
+        wall = (enclosure.wall | border) - extra - friends
+        return replace(enclosure, points=enclosure.points | extra, wall=wall, friends=friends)
+
+    def supports(self, enclosure: Enclosure, fate: Fate | None) -> bool:
+        """Return whether a fate that was read in an enclosure is a proof.
+
+        It is not if it may rest on an outside chain that is short of liberties, or on the defender's reaching an empty
+        point that is only taken to be safe.
+        """
+        short = {point for chain in self.chains if len(around(chain) & self.empty) < _FIRM for point in chain}
+        is_wall_weak = bool(enclosure.wall & short)
+        are_friends_weak = bool(enclosure.friends & (short | self.empty))
+        return not ((is_wall_weak and fate != Fate.ALIVE) or (are_friends_weak and fate != Fate.DEAD))
 
     def _is_short(self, chain: set[int], points: set[int]) -> bool:
         liberties = around(chain) & self.empty

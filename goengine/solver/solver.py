@@ -88,21 +88,48 @@ class Solver:
         allowance: Allowance,
         with_variations: bool,
     ) -> Solution:
-        """Solve a narrow enclosure, and then the wide one, which alone makes a proof. Raise Unproved if neither."""
+        """Solve a narrow enclosure, then the wide one, and then that lengthened. Raise Unproved if not even the first.
 
-        def solved(prover: Prover, order: Sequence[int], share: float) -> Solution:
+        Each helps the attacker less than the last. So life needs no lengthening, and any other fate is proved by that.
+        """
+        survey = problem.survey
+
+        def solved(prover: Prover, draft: Solution | None, share: float) -> Solution:
+            known = map(problem.game.point, draft.moves if draft and not draft.is_settled else ())
+            order = list(dict.fromkeys([*known, *first.moves]))
             fate = read_fate(prover, prover.start(problem.mover), order, allowance.part(0.7))
             return proved_solution(problem, prover, fate, order, second, allowance.part(share), with_variations)
 
         wide = problem.enclosure(set(narrow.enclosure.target), (first.ownership, second.ownership), is_wide=True)
-        if wide == narrow.enclosure:
-            return solved(narrow, first.moves, 1)
-        draft = solved(narrow, first.moves, 0.3 if wide else 1)
-        if wide:
-            order = first.moves if draft.is_settled else [*map(problem.game.point, draft.moves), *first.moves]
-            with suppress(Unproved):
-                return solved(self._prover(problem, wide), list(dict.fromkeys(order)), 1)
-        return draft.as_opinion()
+        solution = solved(narrow, None, 0.3 if wide and wide != narrow.enclosure else 1)
+        if not wide:
+            return solution.as_opinion()
+        longer = survey.lengthened(wide)
+        try:
+            if wide != narrow.enclosure:
+                solution = solved(self._prover(problem, wide), solution, 1)
+            if not survey.supports(wide, solution.best.fate) or not longer.fits:
+                return solution.as_opinion()
+            if solution.best.fate != Fate.ALIVE and longer != wide:
+                solution = solved(self._prover(problem, longer), solution, 1)
+                wide = longer
+        except Unproved:
+            return solution.as_opinion()
+        if not survey.supports(wide, solution.best.fate):
+            return solution.as_opinion()
+        is_proved = solution.otherwise.proven and survey.supports(wide, solution.otherwise.fate)
+        if is_proved and solution.otherwise.fate != Fate.ALIVE and longer != wide:
+            is_proved = self._holds(problem, longer, solution.otherwise, allowance)
+        return replace(solution, otherwise=replace(solution.otherwise, proven=is_proved))
+
+    def _holds(self, problem: Problem, enclosure: Enclosure, variation: Variation, allowance: Allowance) -> bool:
+        """Return whether a variation's fate is proved in another enclosure too."""
+        prover = self._prover(problem, enclosure)
+        order = [*map(problem.game.point, variation.line[:1])]
+        try:
+            return read_fate(prover, prover.start(variation.first), order, allowance) == variation.fate
+        except Unproved:
+            return False
 
     def _prover(self, problem: Problem, enclosure: Enclosure) -> Prover:
         return Prover(problem.game.position().board, enclosure, self._size, self._threads)

@@ -109,3 +109,19 @@ def test_a_search_that_is_stopped_at_once_still_answers_with_a_legal_move(engine
 def test_bad_input_is_named(engine, arguments, message):
     with pytest.raises(ValueError, match=message):
         engine.solve(textbook("straight three"), **arguments)
+
+
+def test_death_is_not_proved_where_one_more_step_along_the_edge_gives_life(engine):
+    game, _ = shape("..X...../..X...../XXX...../.OXX..../O.OXXXX./..O...../.O......")
+
+    solution = engine.solve(game, "b", target="C3", visits=12_000)
+
+    assert solution.status != "dead"
+
+
+def test_death_is_not_proved_where_the_wall_may_be_captured(engine):
+    game, _ = shape("..X...../..XO..../..OXOO../..OX..../..OX.X../........")
+
+    solution = engine.solve(game, "w", target="C3", visits=1500)
+
+    assert not (solution.proven and solution.status == "dead")

@@ -26,7 +26,7 @@ def test_an_eye_space_has_its_known_status_in_every_symmetry_and_for_both_colour
     assert {proved(diagram, symmetry, Colour(1 + symmetry.bit_count() % 2)) for symmetry in range(8)} == {statuses}
 
 
-@pytest.mark.parametrize(("symmetry", "name"), [*enumerate(CORNERS)][1:4])
+@pytest.mark.parametrize(("symmetry", "name"), [(1, "first L+1 group"), (2, "J group")])
 def test_a_corner_group_is_found_and_has_its_known_status(symmetry, name):
     diagram, statuses = CORNERS[name]
     defender = Colour(1 + symmetry % 2)

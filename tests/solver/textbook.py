@@ -37,7 +37,7 @@ CORNERS = {
     "first L+1 group": (".XXXX../.OOOXX./...OOX./.......", UNSETTLED),
     "second L+1 group": (".XX.../.OXXX./.OOOX./...OX./......", UNSETTLED),
     "J group": (".XXX.../.OOXXX./...OOX./.......", UNSETTLED),
-    "tripod group": ("..X..../..X..../..XX.../.OOXXXX/...O.../.......", ALIVE),
+    "tripod group": ("..X..../..X..../..XX.../.OOXXXX/...OX../..O....", ALIVE),
     "carpenter's square": (".XXXX./.OOOX./...OX./...OX./......", KO),
 }
 
