@@ -52,7 +52,10 @@ class Peer:
         if not self._is_gnugo:
             outside = ",".join([*sorted({*game.vertices()} - {*inside}), "pass"])
             avoid = f"avoid b {outside} 1000 avoid w {outside} 1000"
-            return self._ask(f"kata-search_analyze {case['to_move']} {avoid}").split()[-1]
+            move = self._ask(f"kata-search_analyze {case['to_move']} {avoid}").split()[-1]
+            if move == "resign":
+                raise click.ClickException("KataGo resigned; give it allowResignation=false")
+            return move
         if "target" in case:
             return self._ask(f"owl_{'attack' if case['goal'] == 'kill' else 'defend'} {case['target']}").split()[-1]
         return self._ask(f"restricted_genmove {case['to_move']} {' '.join(inside)}")

@@ -117,6 +117,11 @@ class Problem:
                 return enclosure
         return None
 
+    def is_closed(self, vertices: Iterable[str]) -> bool:
+        """Return whether there are stones all around some vertices."""
+        points = {*map(self.game.point, vertices)}
+        return around(points) & self.survey.empty <= points
+
     def _survey_by(self, owners: Sequence[Ownership], target: set[int]) -> Survey:
         """Return the survey of a crowded board, where groups are safe without facing an open space."""
         group = target.union(*(group for group in self.survey.weak_groups() if group & target))

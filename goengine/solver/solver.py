@@ -67,7 +67,11 @@ class Solver:
         believed = problem.solution(target, best, first.moves[:1], problem.believed(mover.opponent, target, second))
         for solution in settled:
             if solution.proven and solution.target == believed.target:
-                return replace(solution, moves=believed.moves)
+                # A problem that has no answer is more likely to have one beyond the enclosure's open border.
+                if best.fate == solution.best.fate or problem.is_closed(solution.enclosure):
+                    return replace(solution, moves=believed.moves)
+                if best.fate is None:
+                    return replace(solution.as_opinion(), moves=believed.moves)
         if target not in problem.likely_targets() and (
             narrow := problem.enclosure(target, (first.ownership, second.ownership), False)
         ):
