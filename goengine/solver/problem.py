@@ -21,6 +21,7 @@ _SAFE_WEIGHT = 0.4  # Stones that look safe are sometimes the ones at stake.
 _NEIGHBOURHOOD = 3  # lines around a target's group
 _SURE = 0.5  # ownership
 _SECURE = 0.8
+_CROWDED = 0.4  # With this share of the board covered, few safe stones face an open space.
 
 Ownership = Mapping[int, float]  # Black's, by point
 
@@ -111,7 +112,8 @@ class Problem:
 
     def enclosure(self, target: set[int], owners: Sequence[Ownership], is_wide: bool) -> Enclosure | None:
         """Return the enclosure in which a target's fate might be proved. `owners` are what searches expect."""
-        for survey in (self.survey, self._survey_by(owners, target)):
+        surveys = (self.survey, self._survey_by(owners, target))
+        for survey in reversed(surveys) if self.game.cover > _CROWDED else surveys:
             enclosure = survey.enclose(target, self.region.points, is_wide)
             if enclosure and len(enclosure.points & survey.empty) <= _MOST_EMPTY:
                 return enclosure
@@ -125,6 +127,8 @@ class Problem:
     def _survey_by(self, owners: Sequence[Ownership], target: set[int]) -> Survey:
         """Return the survey of a crowded board, where groups are safe without facing an open space."""
         group = target.union(*(group for group in self.survey.weak_groups() if group & target))
+        if self.game.cover > _CROWDED:  # Living stones may then share a liberty with the target.
+            group = target
         secure = [
             chain
             for chain in self.survey.chains

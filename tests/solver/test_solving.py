@@ -2,11 +2,11 @@
 
 import pytest
 
-from goengine import Engine, Game
+from goengine import Engine, Game, read_record
 from goengine.board.points import Colour
 from goengine.solver.solution import Fate
 from tests.solver.textbook import EYE_SPACES, shape
-from tests.support import game_from_diagram
+from tests.support import ROOT, game_from_diagram
 
 
 @pytest.fixture(scope="module")
@@ -125,3 +125,11 @@ def test_death_is_not_proved_where_the_wall_may_be_captured(engine):
     solution = engine.solve(game, "w", target="C3", visits=1500)
 
     assert not (solution.proven and solution.status == "dead")
+
+
+def test_a_group_on_a_crowded_board_is_walled_in_by_the_stones_that_the_network_is_sure_of(engine):
+    game = read_record(ROOT / "tests" / "faults" / "seki-with-unequal-eyes.sgf").game()
+
+    solution = engine.solve(game, "b", target="E9", visits=1000)
+
+    assert (solution.status, solution.proven) == ("seki", True)
