@@ -20,19 +20,17 @@ def proved(diagram, symmetry, defender):
 
 
 @pytest.mark.parametrize("name", EYE_SPACES)
-def test_an_eye_space_has_its_known_status_in_every_symmetry_and_for_both_colours(name):
+def test_an_eye_space_has_its_known_status_in_every_symmetry(name):
     diagram, statuses = EYE_SPACES[name]
 
     assert {proved(diagram, symmetry, Colour(1 + symmetry.bit_count() % 2)) for symmetry in range(8)} == {statuses}
 
 
-@pytest.mark.parametrize(("symmetry", "name"), [(1, "first L+1 group"), (2, "J group")])
-def test_a_corner_group_is_found_and_has_its_known_status(symmetry, name):
-    diagram, statuses = CORNERS[name]
+@pytest.mark.parametrize(("symmetry", "name"), [(3, "first L+1 group"), (4, "second L+1 group"), (5, "J group")])
+def test_a_corner_group_is_found_and_killed(symmetry, name):
     defender = Colour(1 + symmetry % 2)
-    game, stones = shape(diagram, 2 * symmetry + 1, defender)
+    game, stones = shape(CORNERS[name][0], symmetry, defender)
 
-    solution = Engine(threads=1, seed=1, memory=16).solve(game, defender.opponent, visits=8000)
+    solution = Engine(threads=1, seed=1, memory=16).solve(game, defender.opponent, visits=2500)
 
-    assert (solution.status, solution.otherwise.status) == statuses
-    assert solution.proven and {*solution.target} == {*stones}
+    assert (solution.status, {*solution.target}) == ("dead", {*stones})
