@@ -14,7 +14,7 @@ _SURE_WIN = 0.8
 _AS_GOOD = 0.05  # in win rate
 
 
-def _is_settled(game: Game, judgement: Judgement, analysis: Analysis) -> bool:
+def is_settled(game: Game, judgement: Judgement, analysis: Analysis) -> bool:
     """Return whether all territory is secure, to the judge or the search, and no neutral point stands in the open."""
     counted, judged = judgement
     searched = {v: analysis.colour.sign * owner for v, owner in zip(game.vertices(), analysis.ownership, strict=True)}
@@ -38,7 +38,7 @@ def choose_vertex(game: Game, analysis: Analysis, deadline: float = math.inf) ->
     judgement = judge_by(game, deadline)
     if judgement is None:
         return best.vertex
-    if _is_settled(game, judgement, analysis):
+    if is_settled(game, judgement, analysis):
         lead = sign * judgement.counted.lead
         expected = best.score_lead
         if (lead > 0 and best.winrate > _SURE_WIN) or (lead >= expected - 0.5 and (lead > 0 or expected <= lead)):

@@ -102,7 +102,13 @@ class Engine:
     def level(self, name: str) -> None:
         check_type("level", name, str, 'a rank such as "5k"')
         level = parse_level(name)
-        self._level_player = level and LevelPlayer(level, Engine, self._options.resign, self._options.seed)
+        has_human = self.is_human_style and isinstance(self._search.evaluator, NetworkEvaluator)
+        human = self._human_policy if has_human else None
+        self._level_player = level and LevelPlayer(level, Engine, self._options.resign, self._options.seed, human)
+
+    def _human_policy(self, game: Game, colour: Colour, rank: str, limits: dict[str, Any]) -> dict[str, float]:
+        self._readiness.wait(game, limits.get("deadline") or math.inf, limits.get("should_stop"))
+        return self.evaluate(game, colour, self._dice.randrange(SYMMETRIES), profile=f"rank_{rank}").policy
 
     @property
     def network_name(self) -> str | None:

@@ -4,16 +4,18 @@ The draw and the pick share one Gumbel variable for each move, so with no readin
 policy, and reading only ever improves on it (Danihelka and others, 2022).
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from goengine.board.game import Game
 from goengine.board.points import STRIDE, SYMMETRIES, Colour, to_vertex
+from goengine.board.ranks import rank_name
 from goengine.engine.decision import Decision
 from goengine.engine.fallback import fallback_decision
 from goengine.engine.level import STRONGEST, WEAKEST, Level, Skill
+from goengine.engine.level_ending import VISITS, last_move
 from goengine.engine.readiness import Stopped
 from goengine.jit.kernel import Array
 from goengine.network.calibration import EXACT_ENOUGH
@@ -24,15 +26,18 @@ from goengine.search.analysis import Analysis, Avoid, barred_at_root
 if TYPE_CHECKING:
     from goengine.engine.engine import Engine
 
+# The chances of each move, by a game, the colour to move, a rank's name and the limits of a search
+HumanPolicy = Callable[[Game, Colour, str, dict[str, Any]], Mapping[str, float]]
+
 _MEMORY = 16  # MB
 _LEAST_CHANCE = 0.02  # beside the likeliest move's. Rarer moves look random, and are never played.
+_TINY_CHANCE = 1e-30  # stands for zero, which has no logarithm
 _STONE_POINTS = 14  # what a handicap stone is worth
 
 # The end of the game
 _SURE = 0.8  # A point that is owned this surely is territory.
 _NEEDED = 0.05  # A move in territory may be needed, if the built-in network gives it this prior.
 _LATE = 0.04  # The game is nearly over when only this share of the board is open to play on.
-_ENDING_VISITS = 32
 
 # A lead is hopeless beyond so many points on 19x19: a fixed part, and one that shrinks as the board is settled.
 _HOPELESS = 12
@@ -47,8 +52,13 @@ _MOST_GIFT = 5.0  # It does not go out of its way to lose more points than this 
 
 
 class LevelPlayer:
-    def __init__(self, level: Level, new_engine: "type[Engine]", resign: bool, seed: int | None) -> None:
-        """It reads with an engine of its own, so that a level is the same whatever network and cores there are."""
+    def __init__(
+        self, level: Level, new_engine: "type[Engine]", resign: bool, seed: int | None, human: HumanPolicy | None
+    ) -> None:
+        """It reads with an engine of its own, so that a level is the same whatever network and cores there are.
+
+        `human`, if there is one, takes the place of the rank policy.
+        """
         self.level = level
         self.engine = new_engine(
             builtin_network(), threads=1, memory=_MEMORY, seed=seed, resign=False, precision=EXACT_ENOUGH.value
@@ -56,6 +66,7 @@ class LevelPlayer:
         self._resigns = resign
         self._seed = seed
         self._policy = load_rank_policy()
+        self._human = human
         self._reader = FeatureReader()
         self._random = np.random.default_rng(seed)
 
@@ -81,28 +92,15 @@ class LevelPlayer:
         allowed = is_open if is_late or is_answering_pass else ~_fills_territory(game, colour, features)
         allowed = allowed & ~np.isin(features.points, barred)
         if is_late or is_answering_pass or not allowed.any():
-            ending = self._ending(game, colour, avoid, limits, is_over=not allowed.any())
+            territory = frozenset(map(to_vertex, features.points[~is_open]))
+            ending = last_move(self.engine, game, colour, territory, avoid, limits)
             if ending.vertex == "pass" or is_late or not allowed.any():
                 return ending
         elif self._resigns and self._is_hopeless(game, glance):
-            analysis = self.engine.analyze(game, colour, visits=_ENDING_VISITS, **limits)
+            analysis = self.engine.analyze(game, colour, visits=VISITS, **limits)
             if self._is_hopeless(game, analysis):
                 return Decision("resign", analysis)
         return self._natural_move(game, glance, features, allowed, limits)
-
-    def _ending(
-        self, game: Game, colour: Colour, avoid: Sequence[Avoid], limits: dict[str, Any], is_over: bool
-    ) -> Decision:
-        """Let the engine end the game. If it looks over, ask what the engine would answer to a pass.
-
-        Under area rules it would otherwise go on with moves in its own territory, which cost nothing.
-        """
-        if is_over and not game.passes and game.rules.dead_stones_may_stay:
-            banned = frozenset(vertex for vertex in game.vertices() if not game.is_legal(colour, vertex))
-            avoid = [*avoid, Avoid(colour, banned)]  # The pass would lift the ban on retaking a ko.
-            game = game.copy()
-            game.play(colour.opponent, "pass")
-        return self.engine.choose_move(game, colour, visits=_ENDING_VISITS, avoid=avoid, **limits)
 
     def _is_hopeless(self, game: Game, analysis: Analysis) -> bool:
         area = game.width * game.height
@@ -122,7 +120,7 @@ class LevelPlayer:
         if self.level.is_auto:
             skill = skill._replace(candidates=max(skill.candidates, _AUTO_CANDIDATES), care=max(skill.care, _AUTO_CARE))
 
-        logits = self._policy.log_chances(features, [rank])[allowed, 0]
+        logits = self._log_chances(game, glance.colour, features, rank, limits)[allowed]
         is_natural = logits > logits.max() + np.log(_LEAST_CHANCE)
         scores = logits[is_natural] / skill.temperature + self._random.gumbel(size=is_natural.sum())
         drawn = np.argsort(-scores)[: int(skill.candidates + self._random.random())]
@@ -134,6 +132,14 @@ class LevelPlayer:
         if self.level.is_auto:
             leads = -np.abs(leads - max(par, leads.max() - _MOST_GIFT))
         return Decision(vertices[np.argmax(scores[drawn] + skill.care * leads)], analysis)
+
+    def _log_chances(
+        self, game: Game, colour: Colour, features: MoveFeatures, rank: float, limits: dict[str, Any]
+    ) -> Array:
+        if not self._human:
+            return self._policy.log_chances(features, [rank])[:, 0]
+        chances = self._human(game, colour, rank_name(max(rank, WEAKEST)), limits)
+        return np.log([max(chances[to_vertex(point)], _TINY_CHANCE) for point in features.points])
 
     def _read(
         self, game: Game, glance: Analysis, vertices: list[str], visits: int, limits: dict[str, Any]

@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -8,6 +9,7 @@ from goengine.board.ranks import parse_rank, rank_name
 from goengine.engine.level import STRONGEST, WEAKEST, Skill, parse_level
 from goengine.errors import GoError
 from goengine.search.analysis import Avoid
+from tests.network.models import HUMAN
 from tests.support import game_from_diagram, play_moves
 
 FINISHED = """
@@ -70,6 +72,35 @@ def test_a_level_passes_when_the_game_is_over_and_fills_nothing(rules, colour):
     assert at_level("20k").choose_move(game).vertex == "pass"
 
 
+@pytest.mark.parametrize("komi", [-7.5, 0.5, 7.5])
+@pytest.mark.parametrize("has_passed", [False, True])
+def test_winning_or_losing_a_level_leaves_dead_stones_alone(komi, has_passed):
+    game = game_from_diagram(FINISHED, Colour.BLACK, komi=komi)
+    if has_passed:
+        game.play("black", "pass")
+
+    assert {at_level("10k", seed).choose_move(game).vertex for seed in range(3)} == {"pass"}
+
+
+def test_a_level_connects_in_its_own_territory_when_it_must():
+    game = game_from_diagram(
+        """
+        . . . X O . . . .
+        . . . X O . . . .
+        . . . X O . . . .
+        . . . X O . . . .
+        . . . X O . . . .
+        . . . X O O . . .
+        . . X X X O . . .
+        . . X O O O . . .
+        . . . X X O . . .
+        """,
+        Colour.BLACK,
+    )
+
+    assert at_level("20k").choose_move(game).vertex == "C1"
+
+
 def test_an_early_pass_is_not_agreed_to():
     assert at_level("20k").choose_move(play_moves(Game(9), "b E5, w C3, b pass")).vertex != "pass"
 
@@ -109,3 +140,23 @@ def test_a_level_keeps_to_the_allowed_moves_and_to_a_deadline():
 
     assert engine.choose_move(game, avoid=[only_a1]).vertex == "A1"
     assert game.is_legal("black", at_level("5d").choose_move(game, deadline=time.monotonic()).vertex)
+
+
+def test_a_human_style_network_takes_the_place_of_the_rank_policy(tmp_path, monkeypatch):
+    (path := tmp_path / "human.bin").write_bytes(HUMAN.content)
+    game = play_moves(Game(9), "b E5")
+    engine = at_level("7k", network=path, precision="float32")
+    evaluate = engine.evaluate
+    profiles = []
+
+    def only_a1(*arguments, profile):
+        profiles.append(profile)
+        answer = evaluate(*arguments, profile=profile)
+        return replace(answer, policy=dict.fromkeys(answer.policy, 0.0) | {"A1": 1.0})
+
+    assert game.is_legal("white", engine.choose_move(game).vertex)
+    monkeypatch.setattr(engine, "evaluate", only_a1)
+    assert engine.choose_move(game).vertex == "A1"
+    engine.level = "auto-20k"
+    assert engine.choose_move(play_moves(Game(9, komi=60), "b E5")).vertex == "A1"
+    assert profiles == ["rank_7k", "rank_20k"]
