@@ -21,7 +21,7 @@ CONFIDENCE = 0.8
 
 _PROBES = (MIDDLE_RANK - 10, MIDDLE_RANK, MIDDLE_RANK + 10)
 _MOST_LOSS = 10.0  # points; one disaster says little
-_STYLE_DEVIATION = 2.0  # ranks; docs/levels.md has the measurement
+_STYLE_DEVIATION = 2.0  # ranks; docs/levels.md has how often the intervals hold
 _FULL_AREA = 361
 
 
