@@ -45,10 +45,10 @@ _HOPELESS_WHILE_OPEN = 160, 40  # at the weakest level, where large leads are th
 _PATIENCE = 0.3  # Nobody resigns before this many moves for each point of the board.
 
 # Level auto
-_POINTS_PER_RANK = 2.0  # On 19x19, it plays one rank weaker for each lead of this size.
-_AUTO_CANDIDATES = 5
-_AUTO_CARE = 0.5
-_MOST_GIFT = 5.0  # It does not go out of its way to lose more points than this by one move.
+_POINTS_PER_RANK = 1.0  # On 19x19, it plays one rank weaker for each lead of this size.
+_AUTO_CANDIDATES = 8
+_AUTO_CARE = 1.0
+_MOST_GIFT = 12.0  # It does not go out of its way to lose more points than this by one move.
 
 
 class LevelPlayer:
