@@ -42,11 +42,17 @@ class RankPolicy:
 
     def log_chances(self, features: MoveFeatures, ranks: ArrayLike) -> Array:
         """Return the logarithm of each legal move's chance, as [move, rank]. There must be a legal move."""
-        first = np.maximum(features.local @ self.local + features.shared @ self.shared + self.first_bias, 0)
-        second = np.maximum(first @ self.second + self.second_bias, 0)
+        bias = _product(features.shared, self.shared) + self.first_bias
+        first = np.maximum(_product(features.local, self.local) + bias, 0)
+        second = np.maximum(_product(first, self.second) + self.second_bias, 0)
         logits = (second @ self.terms + features.local[:, :1] * self.direct) @ rank_powers(ranks).T
         logits -= logits.max(0)
         return logits - np.log(np.exp(logits).sum(0))
+
+
+def _product(inputs: Array, weights: Array) -> Array:
+    """Multiply without BLAS, whose threads would go on spinning on the other cores after each call."""
+    return np.einsum("...i,ij->...j", inputs, weights)
 
 
 def rank_powers(ranks: ArrayLike) -> Array:
