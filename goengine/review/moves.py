@@ -1,6 +1,6 @@
 """A reviewed move: the searches on both sides of it, what it lost, and why."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -82,6 +82,23 @@ class Snapshot:
         game = self.game.copy()
         game.play(self.colour, vertex)
         return Snapshot(game, self.colour.opponent)
+
+    def rank(self, alternatives: dict[str, "Snapshot"]) -> None:
+        """Order some of the candidates by their own searches. The best gives this position its values and its line."""
+        sign = self.colour.sign
+        self.alternatives = dict(sorted(alternatives.items(), key=lambda pair: -sign * pair[1].score_lead))
+        candidates = {candidate.vertex: candidate for candidate in self.search.candidates}
+        searched = [
+            replace(
+                candidates.pop(vertex),
+                visits=after.search.visits,
+                winrate=self.colour.view(after.winrate),
+                score_lead=sign * after.score_lead,
+                pv=(vertex, *after.line),
+            )
+            for vertex, after in self.alternatives.items()
+        ]
+        self.analysis = replace(self.search, candidates=(*searched, *candidates.values()))
 
     def ownership(self, colour: Colour = Colour.BLACK) -> dict[str, float]:
         """Return, for each vertex, 1 if `colour` will surely own it, down to -1."""

@@ -136,11 +136,11 @@ class Passes:
         for before, vertex in missing:
             results[before, vertex] = before.after(vertex)
             self._search("Better lines", results[before, vertex])
+        for before in reversed(in_depth):  # A later position may be an alternative in the one before it.
+            before.rank({vertex: results[before, vertex] for vertex in _choices(before)})
         for move in (*mistakes, *singles):
             move.better = results.get((move.before, move.best))
             move.passed = results.get((move.before, "pass"))
-        for before in in_depth:
-            before.alternatives = {vertex: results[before, vertex] for vertex in _choices(before)}
 
     def _plan(self, searches: int, deadline: float, shares: tuple[float, float]) -> None:
         self._searches = self._left = searches

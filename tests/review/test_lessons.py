@@ -142,3 +142,18 @@ def test_each_alternative_has_a_search_of_its_own():
         ("B5", 40, -10),
         ("H8", 40, -10),
     ]
+
+
+def test_the_best_alternative_by_its_own_search_is_the_one_that_a_move_is_measured_against():
+    class Underrating(ScriptedEngine):
+        def analyze(self, game, colour, **limits):
+            if game.moves[-1].vertex == "H8":
+                return opinion(game, colour, 2, ("H7", "G7"))
+            analysis = super().analyze(game, colour, **limits)
+            glanced = replace(analysis.best, vertex="H8", visits=1, score_lead=-20)
+            return replace(analysis, candidates=(analysis.best, glanced))
+
+    (move,) = found(engine=Underrating(), moves=((3, 3),))["moves"]
+
+    assert [(each["vertex"], each["score_lead"]) for each in move["alternatives"]] == [("H8", 2), ("F5", 0)]
+    assert (move["best"], move["pv"], move["points_lost"]) == ("H8", ["H8", "H7", "G7"], 12)

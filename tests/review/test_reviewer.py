@@ -4,7 +4,7 @@ import pytest
 
 from goengine.board.points import Colour
 from goengine.errors import GoError
-from tests.review.support import GAME, ScriptedEngine, review_of
+from tests.review.support import GAME, LEADS, ScriptedEngine, review_of
 
 
 def numbers(moves):
@@ -75,7 +75,7 @@ def test_a_range_searches_only_its_own_positions():
 
 
 def test_the_position_after_the_last_move_can_be_reviewed_but_none_beyond():
-    review = review_of(first=9, last=9)
+    review = review_of(engine=ScriptedEngine([*LEADS, -7]), first=9, last=9)
 
     assert (review.moves, review.start.score_lead) == ([], -7)
     with pytest.raises(GoError, match="only 8 moves"):
