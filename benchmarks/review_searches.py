@@ -13,6 +13,7 @@ from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.engine.engine import Engine
 from goengine.files import write_json
+from goengine.network.catalogue import BUILTIN
 from goengine.records.reading import Record, parse_records
 from goengine.review.store import analysis_fields, read_analysis
 from goengine.search.analysis import Analysis, Avoid
@@ -36,6 +37,10 @@ def _games(collection: Path, grade: str) -> Iterator[Record]:
                 yield record
 
 
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:20]
+
+
 class StoredEngine:
     """An engine on one thread that makes each search once, and keeps it in a folder with the CPU time that it took."""
 
@@ -43,7 +48,7 @@ class StoredEngine:
 
     def __init__(self, network: str | None, store: Path) -> None:
         self._network = network
-        self.network_name = Path(network).name.split(".")[0] if network else "builtin"
+        self.network_name = Path(network).name.split(".")[0] if network else f"builtin-{_digest(BUILTIN.read_bytes())}"
         self._folder = store / self.network_name
         self._folder.mkdir(parents=True, exist_ok=True)
         self.cpu_seconds = 0.0
@@ -59,7 +64,7 @@ class StoredEngine:
     ) -> Analysis:
         barred = [sorted(rule.vertices) for rule in avoid]
         key = json.dumps([game.history, game.komi, game.rules.to_json(), colour, visits, barred])
-        path = self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:20]}.json"
+        path = self._folder / f"{_digest(key.encode())}.json"
         if not path.exists():
             engine = self._engine
             began = time.process_time()
