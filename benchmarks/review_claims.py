@@ -46,6 +46,11 @@ def _shows(move: ReviewedMove, lines: Comparison) -> bool:
             return (
                 is_followed_up and lines.stake(vertices, lines.near) >= Comparison(move).stake(vertices, lines.near) / 2
             )
+        case Kind.KEY_POINT:
+            is_taken = move.best in played.moves_of(lines.them)[:2]
+            return is_taken and lines.stake(vertices, lines.near) >= Comparison(move).stake(vertices, lines.near) / 2
+        case Kind.EXCHANGE:
+            return lines.is_near(played.reply, move.vertex) and move.best in played.moves_of(lines.us)[1:3]
         case Kind.NEEDLESS_ANSWER:
             return not lines.is_near(better.reply, vertices[0])
         case Kind.SENTE:

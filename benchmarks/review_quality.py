@@ -1,6 +1,6 @@
 """How well the default review finds mistakes and explains them, by the searches of a stronger network.
 
-    python -m benchmarks.review_quality ranked-19.sgfs.xz --store DIR --referee b28c512nbt --network b10c384 --rate 34
+    python -m benchmarks.review_quality ranked-19.sgfs.xz --store DIR --referee b28c512nbt --network b10c384 --rate 19
 
 The review gets the visits that its default time gives at --rate visits a second, so the load of the machine does not
 matter. Every search is kept in DIR: a run can be resumed, and a change to the reasons needs no new search.
@@ -34,7 +34,7 @@ SUSPECTS_EACH = 5  # by the referee's first sight, which it then searches
 @click.option("--network", help="The review's network.  [default: built in]")
 @click.option("--rate", required=True, type=click.FloatRange(1), help="Its visits a second, on all cores.")
 @click.option("--referee", "referee_network", required=True, help="The stronger network.")
-@click.option("--referee-visits", default=40, show_default=True)
+@click.option("--referee-visits", default=24, show_default=True)
 @click.option("--skip", default=0, show_default=True, help="How many games are passed over first.")
 @click.option("--games", default=20, show_default=True, help="How many games are reviewed.")
 @click.option("--refereed", default=8, show_default=True, help="In how many of them the referee looks for mistakes.")
@@ -69,12 +69,13 @@ def main(
 
 def default_review(record: Record, engine: StoredEngine, rate: float) -> Review:
     review = reviewer.prepare(record, reviewer.Request())
-    visits = rate * reviewer.game_seconds(review)
+    seconds = reviewer.game_seconds(review)
+    visits = rate * seconds
     quick = max(1, int(passes.QUICK_SHARE * visits / len(review.snapshots())))
     deep = max(1, int((1 - passes.QUICK_SHARE) * visits / passes.planned_searches(review)))
-    reviewer.run(review, cast(Engine, engine), reviewer.Request(visits=quick, deep_visits=deep))
-    if review.interrupted:
-        raise KeyboardInterrupt
+    request = reviewer.Request(visits=quick, deep_visits=deep)
+    passes.Passes(review, cast(Engine, engine), request, lambda stage, done: None).game(seconds)
+    reviewer.conclude(review)
     return review
 
 

@@ -35,6 +35,8 @@ HABITS = {
     Kind.SMALL: "Playing a small move",
     Kind.ENTERED: "Letting your area be entered",
     Kind.NOT_ENTERED: "Missing a way in",
+    Kind.KEY_POINT: "Leaving the key point to the opponent",
+    Kind.EXCHANGE: "Making a bad exchange",
     Kind.UNKNOWN: "No single cause",
 }
 

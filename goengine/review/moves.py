@@ -37,6 +37,8 @@ class Kind(StrEnum):
     SMALL = "small_move"
     ENTERED = "territory_entered"
     NOT_ENTERED = "missed_entry"
+    KEY_POINT = "key_point"
+    EXCHANGE = "bad_exchange"
     UNKNOWN = "unknown"
 
 

@@ -23,13 +23,14 @@ def board(black="", white="", last=None):
     return play_moves(game, f"w {last}") if last else game
 
 
-def reason(game, played, better, owners=None, passing=None, loss=LOSS):
+def reason(game, played, better, owners=None, passing=None, loss=LOSS, seeming_loss=None):
     """Explain the first move of `played`. `passing` is the mover's lead after a pass; after the move it is 0.
 
     `owners` gives some vertices the mover's ownership in the two lines. All other stones live.
+    `seeming_loss` is the loss by the search before the move, if not that of the two lines.
     """
     us = game.to_move
-    before = Snapshot(game, us, opinion(game, us, us.sign * loss, better.split()))
+    before = Snapshot(game, us, opinion(game, us, us.sign * (seeming_loss or loss), better.split()))
 
     def searched(line, lead, side):
         first, *rest = line.split()
@@ -109,12 +110,8 @@ def test_a_group_dies_lives_or_is_shaken_by_how_far_its_fate_differs(black, whit
     assert reason(board(black, white), "Q16", "D2", {GROUP: fates}).kind == kind
 
 
-@pytest.mark.parametrize(
-    ("best", "fates", "kind"),
-    [("C5", (-0.2, 0.3), Kind.ATTACK), ("C5", (-0.1, 0.2), Kind.UNKNOWN), ("C7", (-0.2, 0.3), Kind.UNKNOWN)],
-)
-def test_a_stone_or_two_are_shaken_only_beside_the_moves(best, fates, kind):
-    assert reason(board(white="C3 C4"), "F7", best, {"C3 C4 B3 B4 D3 D4": fates}).kind == kind
+def test_the_chances_of_a_stone_or_two_are_no_reason():
+    assert reason(board(white="C3 C4"), "F7", "C5", {"C3 C4 B3 B4 D3 D4": (-0.3, 0.3)}).kind == Kind.UNKNOWN
 
 
 def test_a_capture_is_named_if_the_reply_makes_it_and_is_not_called_a_cut():
@@ -244,6 +241,32 @@ def test_a_move_is_small_by_what_it_gains_over_a_pass():
 )
 def test_territory_is_entered_only_by_a_move_that_is_played_there(played, better, owned, kind):
     assert reason(board(), played, better, {"B2 B3 C2 C3": owned}).kind == kind
+
+
+def test_a_key_point_is_one_that_the_opponent_takes_at_once_and_gains_by():
+    owners = {"C3 C4 D3 D4": (-0.3, 0.3)}
+
+    found = reason(board(), "E3 C4", "C4", owners)
+
+    assert found.text == "leaves White the key point C4, which both players want: that costs about 2 points there"
+    assert reason(board(), "E3 C5", "C4", owners).kind == reason(board(), "E3 C4", "C4").kind == Kind.UNKNOWN
+
+
+def test_an_exchange_is_bad_only_if_the_better_move_follows_it_and_does_without_it():
+    found = reason(board(), "C3 D3 C5", "C5 D5")
+
+    assert found.text == (
+        "is a bad exchange: White answers at D3, and Black still has to play C5, which is better played at once"
+    )
+    near_misses = [("C3 D3 C4", "C5 D5"), ("C3 Q16 C5", "C5 D5"), ("C3 D3 C5", "C5 D5 C3")]
+    assert {reason(board(), *lines).kind for lines in near_misses} == {Kind.UNKNOWN}
+
+
+def test_no_reason_is_given_for_a_loss_that_the_better_moves_own_search_denies():
+    game = board(last="C6")
+
+    assert reason(game, "C5", "Q16 Q4", seeming_loss=2 * LOSS).kind == Kind.NEEDLESS_ANSWER
+    assert reason(game, "C5", "Q16 Q4", seeming_loss=4 * LOSS).kind == Kind.UNKNOWN
 
 
 def test_where_no_reason_holds_it_says_so():

@@ -5,6 +5,7 @@ Each check returns a Reason only if both lines show it, and the first check that
 
 from collections import defaultdict
 
+from goengine.review.doubts import LEAST_CONFIRMED
 from goengine.review.moves import Kind, Reason, ReviewedMove
 from goengine.review.places import area_name
 from goengine.review.reasons import direction, life, tactics
@@ -28,13 +29,16 @@ _CHECKS = (
     direction.lost_sente,
     direction.small_move,
     direction.territory,
-    life.local_safety,
+    direction.key_point,
+    direction.bad_exchange,
 )
 
 
 def find_reason(move: ReviewedMove) -> Reason:
     """Return the first reason that holds, or one of the kind UNKNOWN that says that none does."""
     lines = Comparison(move)
+    if lines.loss < LEAST_CONFIRMED * move.points_lost:  # The two lines do not show the loss, let alone its cause.
+        return _unknown(lines)
     return next(filter(None, (check(lines) for check in _CHECKS)), None) or _unknown(lines)
 
 

@@ -1,4 +1,4 @@
-"""Reasons about where to play: threats, sente, the size of a move, and territory."""
+"""Reasons about where to play: threats, sente, the size of a move, territory, key points and exchanges."""
 
 from goengine.review.moves import Kind, Reason
 from goengine.review.places import area_name, clusters, distance, gap, middle
@@ -91,6 +91,30 @@ def territory(lines: Comparison) -> Reason | None:
         return Reason(Kind.ENTERED, text, tuple(region))
     text = f"misses the way into {place} with {entry}, which gains about {points(stake)} there"
     return Reason(Kind.NOT_ENTERED, text, tuple(region))
+
+
+def key_point(lines: Comparison) -> Reason | None:
+    """The opponent's reply is the very point of the better move, and the loss lies around it."""
+    best = lines.move.best
+    if best == "pass" or lines.played.reply != best or not lines.explains([best], lines.near):
+        return None
+    stake = points(lines.stake([best], lines.near))
+    text = f"leaves {name(lines.them)} the key point {best}, which both players want: that costs about {stake} there"
+    return Reason(Kind.KEY_POINT, text, (best,))
+
+
+def bad_exchange(lines: Comparison) -> Reason | None:
+    """The move is answered and the mover then plays the better move after all, whose own line does without it."""
+    move = lines.move
+    answer = lines.played.reply
+    comes_back = lines.played.vertices[2:3] == [move.best]
+    if not (comes_back and lines.is_near(answer, move.vertex)) or move.vertex in lines.better.moves_of(lines.us):
+        return None
+    text = (
+        f"is a bad exchange: {name(lines.them)} answers at {answer}, and {name(lines.us)} still has to play"
+        f" {move.best}, which is better played at once"
+    )
+    return Reason(Kind.EXCHANGE, text, (answer,))
 
 
 def _sizes(lines: Comparison) -> str:
