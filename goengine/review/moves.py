@@ -46,7 +46,7 @@ class Reason(NamedTuple):
     kind: Kind
     text: str  # a phrase whose subject is the move, such as "lets Black's stone C3 die; D2 saves it"
     vertices: tuple[str, ...] = ()  # the stones or the points that it is about
-    others: tuple[str, ...] = ()  # the other side of a capturing race; for a cut, the other chain and the cutting point
+    others: tuple[str, ...] = ()  # a race's other side; a cut's other chain and point; what a key point captures
 
 
 @dataclass(eq=False)

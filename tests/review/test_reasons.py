@@ -249,6 +249,8 @@ def test_a_key_point_is_one_that_the_opponent_takes_at_once_and_gains_by():
     found = reason(board(), "E3 C4", "C4", owners)
 
     assert found.text == "leaves White the key point C4, which both players want: that costs about 2 points there"
+    capture = reason(board("C3", "B3 C2 D3"), "K10 C4", "C4", {"B4 B5 C3 C4": (-0.3, 0.3)})
+    assert capture.text.startswith("leaves White the key point C4, which captures Black's stone C3: ")
     assert reason(board(), "E3 C5", "C4", owners).kind == reason(board(), "E3 C4", "C4").kind == Kind.UNKNOWN
 
 

@@ -2,7 +2,7 @@
 
 from goengine.review.moves import Kind, Reason
 from goengine.review.places import area_name, clusters, distance, gap, middle
-from goengine.review.reasons.comparison import Comparison, name, points
+from goengine.review.reasons.comparison import Comparison, name, points, stones_name
 
 SMALL_SHARE = 0.6  # of the better move's worth, below which a move is small
 LEAST_DIFFERENCE = 2.0  # points, between the worth of two moves
@@ -99,8 +99,10 @@ def key_point(lines: Comparison) -> Reason | None:
     if best == "pass" or lines.played.reply != best or not lines.explains([best], lines.near):
         return None
     stake = points(lines.stake([best], lines.near))
-    text = f"leaves {name(lines.them)} the key point {best}, which both players want: that costs about {stake} there"
-    return Reason(Kind.KEY_POINT, text, (best,))
+    taken = lines.played.steps[1].taken
+    effect = f"captures {stones_name(lines.us, taken)}" if taken else "both players want"
+    text = f"leaves {name(lines.them)} the key point {best}, which {effect}: that costs about {stake} there"
+    return Reason(Kind.KEY_POINT, text, (best,), tuple(taken))
 
 
 def bad_exchange(lines: Comparison) -> Reason | None:
