@@ -42,6 +42,7 @@ class Review:
     in_depth: set[int] = field(default_factory=set)  # the moves that were asked for one by one
     coverage: str = ""  # a sentence that names the reviewed moves, if they are not the whole game
     is_searched: bool = False
+    is_reused: bool = False  # whether the searches are an earlier review's
     evidence: dict[Colour, Evidence] = field(default_factory=dict)  # of each player's rank
     ranks: dict[Colour, RankEstimate] = field(default_factory=dict)
 

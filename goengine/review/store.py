@@ -18,7 +18,6 @@ from goengine.review.reviewer import conclude
 from goengine.search.analysis import Analysis, Candidate
 
 FORMAT = 1
-REUSED = "This game was searched before; --again searches it anew."
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, TypeError, LookupError)
 
 
@@ -47,7 +46,7 @@ class Store:
                 content = json.loads(gzip.decompress(self._path(review, player).read_bytes()))
                 if content["format"] == FORMAT:
                     _fill(review, content)
-                    review.notes.append(REUSED)
+                    review.is_reused = True
                     return
             _empty(review)
 

@@ -16,12 +16,14 @@ from goengine.review.request import spans_of
 from goengine.review.review import Review
 from goengine.review.terminal_lines import show_lines, show_position, show_try
 
+REUSED = "This game was searched before; --again searches it anew."
+
 
 def show_review(console: Console, review: Review) -> None:
     console.print(Text(wording.title(review), "bold"))
     console.print(Text(f"{review.source}: {wording.facts(review)}"))
     console.print(Text(f"Reviewed with {review.evaluator}. {wording.coverage(review.record, review.numbers())}"))
-    show_notes(console, review.notes)
+    show_notes(console, review.notes + [REUSED] * review.is_reused)
     singles = review.singles()
     if len(review.moves) > len(singles):
         console.print()

@@ -138,3 +138,12 @@ def test_a_terminal_steps_tries_and_takes_the_quiz(tmp_path):
         terminal.send("quit\r")
 
         assert terminal.exit_status() == 0
+
+
+def test_only_the_terminal_says_that_a_game_was_searched_before(scripted):
+    analyze("games", "--player", "ann")
+
+    result = analyze("games", "--player", "ann", "--html", "out.html", "--sgf", "out.sgf")
+
+    assert "searched before" in result.stdout
+    assert "searched before" not in Path("out.html").read_text() + Path("out.sgf").read_text()
