@@ -1,6 +1,6 @@
 """A reviewed move: the searches on both sides of it, what it lost, and why."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -37,6 +37,8 @@ class Kind(StrEnum):
     SMALL = "small_move"
     ENTERED = "territory_entered"
     NOT_ENTERED = "missed_entry"
+    KEY_POINT = "key_point"
+    EXCHANGE = "bad_exchange"
     UNKNOWN = "unknown"
 
 
@@ -44,7 +46,7 @@ class Reason(NamedTuple):
     kind: Kind
     text: str  # a phrase whose subject is the move, such as "lets Black's stone C3 die; D2 saves it"
     vertices: tuple[str, ...] = ()  # the stones or the points that it is about
-    others: tuple[str, ...] = ()  # the other side of a capturing race; for a cut, the other chain and the cutting point
+    others: tuple[str, ...] = ()  # a race's other side; a cut's other chain and point; what a key point captures
 
 
 @dataclass(eq=False)
@@ -82,6 +84,23 @@ class Snapshot:
         game = self.game.copy()
         game.play(self.colour, vertex)
         return Snapshot(game, self.colour.opponent)
+
+    def rank(self, alternatives: dict[str, "Snapshot"]) -> None:
+        """Order some of the candidates by their own searches. The best gives this position its values and its line."""
+        sign = self.colour.sign
+        self.alternatives = dict(sorted(alternatives.items(), key=lambda pair: -sign * pair[1].score_lead))
+        candidates = {candidate.vertex: candidate for candidate in self.search.candidates}
+        searched = [
+            replace(
+                candidates.pop(vertex),
+                visits=after.search.visits,
+                winrate=self.colour.view(after.winrate),
+                score_lead=sign * after.score_lead,
+                pv=(vertex, *after.line),
+            )
+            for vertex, after in self.alternatives.items()
+        ]
+        self.analysis = replace(self.search, candidates=(*searched, *candidates.values()))
 
     def ownership(self, colour: Colour = Colour.BLACK) -> dict[str, float]:
         """Return, for each vertex, 1 if `colour` will surely own it, down to -1."""

@@ -11,7 +11,6 @@ from goengine.review.reasons.tactics import LEAST_LADDER, SETTLED
 from goengine.solver.claims import is_refuted
 
 SAFETY_SWING = 0.5  # in ownership, which is a quarter in the chance to live
-LOCAL_SWING = 0.4
 SAFE = 0.6  # ownership above which stones are in no danger
 SURELY_DEAD = -0.7
 LEAST_GROUP = 3  # stones
@@ -92,35 +91,19 @@ def _remedy(lines: Comparison, group: list[str], verb: str) -> str:
 
 def change_of_safety(lines: Comparison) -> Reason | None:
     """A group's fate is open in one line, and its chance to live differs by a quarter or more."""
-    return _safety(lines, [group for group in _shaken(lines, SAFETY_SWING) if len(group) >= LEAST_GROUP])
-
-
-def local_safety(lines: Comparison) -> Reason | None:
-    """The same by a fifth, for any stones beside the move or the better one, such as cutting stones."""
-    moves = (lines.move.vertex, lines.move.best)
-    groups = _shaken(lines, LOCAL_SWING)
-    return _safety(lines, [group for group in groups if any(gap(vertex, group) <= GROUP_REACH for vertex in moves)])
-
-
-def _shaken(lines: Comparison, swing: float) -> list[list[str]]:
-    """Return the groups that are in danger in one line, safer by `swing` in the other, and account for the loss."""
 
     def is_shaken(safer: float, weaker: float) -> bool:
-        return safer - weaker >= swing and weaker < SAFE
+        return safer - weaker >= SAFETY_SWING and weaker < SAFE
 
     groups = [group for colour in Colour for group in _groups(lines, colour, lines.lines_for(colour), is_shaken)]
-    return list(filter(lines.explains, groups))
-
-
-def _safety(lines: Comparison, groups: list[list[str]]) -> Reason | None:
-    groups = sorted(groups, key=lambda group: len(group) * lines.swing(group), reverse=True)
+    groups = [group for group in groups if len(group) >= LEAST_GROUP and lines.explains(group)]
+    groups.sort(key=lambda group: len(group) * lines.swing(group), reverse=True)
     group = next((group for group in groups if _stands(lines, group)), None)
     if not group:
         return None
     owner = lines.us if lines.game.stone_at(group[0]) == lines.us else lines.them
     played, better = (line.hold(owner, group) for line in (lines.played, lines.better))
-    whose = "their" if len(group) > 1 else "its"
-    chances = f"{whose} chance to live is about {_chance(played)}, and {_chance(better)} after {lines.move.best}"
+    chances = f"their chance to live is about {_chance(played)}, and {_chance(better)} after {lines.move.best}"
     if owner == lines.us:
         text = f"{_unanswered(lines, group)}puts {stones_name(owner, group)} in danger: {chances}"
         return Reason(Kind.DANGER, text, tuple(group))
