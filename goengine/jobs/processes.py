@@ -42,6 +42,11 @@ class ProcessPool(Pool, ProcessPoolExecutor):
         with starting_children() if len(self._children) < self.workers else nullcontext():
             return super().submit(_run_job, partial(function, **keywords), args)
 
+    def _spawn_process(self) -> None:
+        """The base class wakes its watcher before it starts a child, and so may never see that child die."""
+        super()._spawn_process()  # type: ignore[misc]
+        self._executor_manager_thread_wakeup.wakeup()
+
     @contextmanager
     def explaining_failures(self) -> Iterator[None]:
         try:

@@ -1,10 +1,12 @@
 import multiprocessing
 import os
 import pickle
-from concurrent.futures import Executor
+import time
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import closing
 from functools import partial
 from itertools import count
+from multiprocessing.context import SpawnProcess
 
 import pytest
 
@@ -68,6 +70,16 @@ def test_a_dead_worker_is_an_error_and_not_a_hang(tmp_path):
         list(open_executor(2).run(counting(Counter(tmp_path), ["endless", "die"])))
 
     assert multiprocessing.active_children() == []
+
+
+def test_the_death_of_a_worker_that_was_slow_to_start_is_noticed(monkeypatch, tmp_path):
+    start = SpawnProcess.start
+    with closing(open_executor(2)) as executor:
+        executor.submit(stall, tmp_path / "begun")
+        wait_until((tmp_path / "begun").exists)
+        monkeypatch.setattr(SpawnProcess, "start", lambda process: time.sleep(0.2) or start(process))
+
+        assert isinstance(executor.submit(os._exit, 7).exception(timeout=60), BrokenExecutor)
 
 
 def test_shared_values_last_from_run_to_run():
