@@ -1,5 +1,7 @@
 """Each kind of reason, with a case that gives it and a near miss that does not. Black is the mover."""
 
+from dataclasses import replace
+
 import pytest
 
 from goengine.board.game import Game
@@ -23,11 +25,12 @@ def board(black="", white="", last=None):
     return play_moves(game, f"w {last}") if last else game
 
 
-def reason(game, played, better, owners=None, passing=None, loss=LOSS, seeming_loss=None):
+def reason(game, played, better, owners=None, passing=None, loss=LOSS, seeming_loss=None, reply_share=1):
     """Explain the first move of `played`. `passing` is the mover's lead after a pass; after the move it is 0.
 
     `owners` gives some vertices the mover's ownership in the two lines. All other stones live.
     `seeming_loss` is the loss by the search before the move, if not that of the two lines.
+    `reply_share` is the share of a search's visits that its line has.
     """
     us = game.to_move
     before = Snapshot(game, us, opinion(game, us, us.sign * (seeming_loss or loss), better.split()))
@@ -39,6 +42,7 @@ def reason(game, played, better, owners=None, passing=None, loss=LOSS, seeming_l
         for vertices, pair in (owners or {}).items():
             ownership |= dict.fromkeys(vertices.split(), us.sign * pair[side])
         after.analysis = opinion(after.game, after.colour, us.sign * lead, rest or ["pass"], ownership)
+        after.analysis = replace(after.analysis, visits=round(after.analysis.visits / reply_share))
         return after
 
     move = ReviewedMove(1, us, played.split()[0], before, searched(played, 0, 0), better=searched(better, loss, 1))
@@ -252,6 +256,7 @@ def test_a_key_point_is_one_that_the_opponent_takes_at_once_and_gains_by():
     capture = reason(board("C3", "B3 C2 D3"), "K10 C4", "C4", {"B4 B5 C3 C4": (-0.3, 0.3)})
     assert capture.text.startswith("leaves White the key point C4, which captures Black's stone C3: ")
     assert reason(board(), "E3 C5", "C4", owners).kind == reason(board(), "E3 C4", "C4").kind == Kind.UNKNOWN
+    assert reason(board(), "E3 C4", "C4", owners, reply_share=0.5).kind == Kind.UNKNOWN
 
 
 def test_an_exchange_is_bad_only_if_the_better_move_follows_it_and_does_without_it():
@@ -262,6 +267,7 @@ def test_an_exchange_is_bad_only_if_the_better_move_follows_it_and_does_without_
     )
     near_misses = [("C3 D3 C4", "C5 D5"), ("C3 Q16 C5", "C5 D5"), ("C3 D3 C5", "C5 D5 C3")]
     assert {reason(board(), *lines).kind for lines in near_misses} == {Kind.UNKNOWN}
+    assert reason(board(), "C3 D3 C5", "C5 D5", reply_share=0.5).kind == Kind.UNKNOWN
 
 
 def test_no_reason_is_given_for_a_loss_that_the_better_moves_own_search_denies():

@@ -12,6 +12,7 @@ from goengine.review.places import around, clusters, distance, middle
 LINE_READ = 8  # moves; the tail of a line rests on a visit or two
 LEAST_STAKE = 1.5  # points
 STAKE_SHARE = 0.4  # of the loss, which a place must account for to be its cause
+CLEAR_SHARE = 0.65  # of a search's visits, which a reply must have for a reason to rest on it alone
 _LISTED_STONES = 3
 
 
@@ -57,6 +58,12 @@ class Comparison:
         self.near = 3 if min(self.game.width, self.game.height) > 13 else 2  # lines within which a move is local
         earlier = self.game.moves
         self.last = earlier[-1].vertex if earlier and earlier[-1].colour == self.them else "pass"
+
+    @property
+    def is_reply_clear(self) -> bool:
+        """Whether the search after the move that was played is of one mind about the opponent's reply."""
+        search = self.move.after.search
+        return search.best.visits >= CLEAR_SHARE * search.visits
 
     def is_near(self, one: str, other: str) -> bool:
         return distance(one, other) <= self.near

@@ -96,7 +96,8 @@ def territory(lines: Comparison) -> Reason | None:
 def key_point(lines: Comparison) -> Reason | None:
     """The opponent's reply is the very point of the better move, and the loss lies around it."""
     best = lines.move.best
-    if best == "pass" or lines.played.reply != best or not lines.explains([best], lines.near):
+    is_taken = lines.played.reply == best != "pass" and lines.is_reply_clear
+    if not (is_taken and lines.explains([best], lines.near)):
         return None
     stake = points(lines.stake([best], lines.near))
     taken = lines.played.steps[1].taken
@@ -109,8 +110,9 @@ def bad_exchange(lines: Comparison) -> Reason | None:
     """The move is answered and the mover then plays the better move after all, whose own line does without it."""
     move = lines.move
     answer = lines.played.reply
+    is_answered = lines.is_near(answer, move.vertex) and lines.is_reply_clear
     comes_back = lines.played.vertices[2:3] == [move.best]
-    if not (comes_back and lines.is_near(answer, move.vertex)) or move.vertex in lines.better.moves_of(lines.us):
+    if not (is_answered and comes_back) or move.vertex in lines.better.moves_of(lines.us):
         return None
     text = (
         f"is a bad exchange: {name(lines.them)} answers at {answer}, and {name(lines.us)} still has to play"
