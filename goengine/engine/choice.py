@@ -41,7 +41,7 @@ def decide(
     vertex = analysis.best.vertex
     if "pass" not in barred_at_root(avoid, analysis.colour):
         vertex = choose_vertex(game, analysis, deadline)
-    if vertex == analysis.best.vertex != "pass" and is_opening(game):
+    if settings.variety and vertex == analysis.best.vertex != "pass" and is_opening(game):
         vertex = varied_move(analysis, settings.variety, dice).vertex
     if game.cover > _LATE:
         prepare_judge()
