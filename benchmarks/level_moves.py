@@ -86,10 +86,10 @@ def main() -> None:
             hits = [to_vertex(features.points[each.argmax()]) == played for each in (chances, features.priors)]
             chosen = levels[rank].choose_move(game).vertex
             rows.append([index, *hits, referee.loss(game, chosen), referee.loss(game, played)])
-        numbers, policy, builtin, level, people = np.array(rows).T
+        numbers, policy, alone, level, people = np.array(rows).T
         numbers = numbers.astype(int)
         print(f"{rank_name(band[0])} to {rank_name(band[-1])}: {len(rows)} moves in {len(set(numbers))} games")
-        print(compare("predicted, against the built-in network", numbers, policy, builtin, ".1%"))
+        print(compare("predicted, against the network alone", numbers, policy, alone, ".1%"))
         print(compare("points lost, against people", numbers, level, people, ".2f"))
         print(compare("large losses", numbers, level > LARGE_LOSS, people > LARGE_LOSS, ".1%"), flush=True)
 

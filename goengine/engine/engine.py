@@ -32,8 +32,9 @@ from goengine.errors import GoError, check_number, check_type
 from goengine.features.profiles import parse_profile
 from goengine.features.scalars import reads_advantage
 from goengine.jobs.executor import available_cores
+from goengine.network.catalogue import BUILTIN
 from goengine.network.layers import Network
-from goengine.network.move_features import builtin_network
+from goengine.network.loading import load_network
 from goengine.search.analysis import Analysis, Avoid, RawEvaluation
 from goengine.search.evaluators.network import NetworkEvaluator
 from goengine.search.factory import load_weights
@@ -290,7 +291,7 @@ class Engine:
     @cached_property
     def _solver(self) -> Solver:
         options = self._options
-        network = self._network or builtin_network()
+        network = self._network or load_network(BUILTIN)
         size = (options.memory or DEFAULT_MEMORY) << 20
         solver = Solver(network, self.threads, size, options.seed, options.precision or "auto")
         solver.prepare()

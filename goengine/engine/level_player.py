@@ -19,7 +19,7 @@ from goengine.engine.level_ending import VISITS, last_move
 from goengine.engine.readiness import Stopped
 from goengine.jit.kernel import Array
 from goengine.network.calibration import EXACT_ENOUGH
-from goengine.network.move_features import FeatureReader, MoveFeatures, builtin_network
+from goengine.network.move_features import FeatureReader, MoveFeatures, levels_network
 from goengine.network.rank_policy import load_rank_policy
 from goengine.search.analysis import Analysis, Avoid, barred_at_root
 
@@ -36,7 +36,7 @@ _STONE_POINTS = 14  # what a handicap stone is worth
 
 # The end of the game
 _SURE = 0.8  # A point that is owned this surely is territory.
-_NEEDED = 0.05  # A move in territory may be needed, if the built-in network gives it this prior.
+_NEEDED = 0.05  # A move in territory may be needed, if the network gives it this prior.
 _LATE = 0.04  # The game is nearly over when only this share of the board is open to play on.
 
 # A lead is hopeless beyond so many points on 19x19: a fixed part, and one that shrinks as the board is settled.
@@ -61,7 +61,7 @@ class LevelPlayer:
         """
         self.level = level
         self.engine = new_engine(
-            builtin_network(), threads=1, memory=_MEMORY, seed=seed, resign=False, precision=EXACT_ENOUGH.value
+            levels_network(), threads=1, memory=_MEMORY, seed=seed, resign=False, precision=EXACT_ENOUGH.value
         )
         self._resigns = resign
         self._seed = seed

@@ -49,7 +49,7 @@ class RankEstimate(NamedTuple):
 
 
 class RankEstimator:
-    """For one thread. It costs one evaluation of the built-in network for each position."""
+    """For one thread. It costs one evaluation of the levels' network for each position."""
 
     def __init__(self, policy: RankPolicy | None = None) -> None:
         self._policy = policy or load_rank_policy()

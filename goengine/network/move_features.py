@@ -1,4 +1,4 @@
-"""The inputs of the rank policy: for each legal move, what the built-in network sees there, and where the move lies."""
+"""The inputs of the rank policy: for each legal move, what the levels' network sees there, and where the move lies."""
 
 from functools import cache
 from typing import NamedTuple
@@ -17,6 +17,9 @@ from goengine.network.layers import Network
 from goengine.network.loading import load_network
 from goengine.network.program import build_program, tensor_view
 
+# The levels have a network of their own, so that they keep their strengths when the built-in one improves.
+LEVELS_NETWORK = BUILTIN.with_name("levels-network.npz")
+
 # Early layers know shapes, which is what weak players go by; the last knows what is good. Each has a scale.
 _LAYERS = {"block1.entry": 2.0, "block3.entry": 1.5, "trunk": 0.35}
 _RECENT_MOVES = 4
@@ -31,7 +34,7 @@ class MoveFeatures(NamedTuple):
 
     points: Array  # the legal moves, without the pass; the next four have a row for each
     local: Array  # the features of the move
-    priors: Array  # the built-in network's policy
+    priors: Array  # the network's policy
     owners: Array  # its ownership
     distances: Array  # from the last move
     shared: Array  # the features of the whole position
@@ -39,8 +42,8 @@ class MoveFeatures(NamedTuple):
 
 
 @cache
-def builtin_network() -> Network:
-    return load_network(BUILTIN)
+def levels_network() -> Network:
+    return load_network(LEVELS_NETWORK)
 
 
 @cache
@@ -64,7 +67,7 @@ class FeatureReader:
     """Computes MoveFeatures, on one thread."""
 
     def __init__(self) -> None:
-        self._network = builtin_network()
+        self._network = levels_network()
         self._runners: dict[tuple[int, int], tuple[Runner, list[Array]]] = {}
 
     def _runner(self, width: int, height: int) -> tuple[Runner, list[Array]]:

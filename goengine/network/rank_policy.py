@@ -1,4 +1,4 @@
-"""The rank policy: how likely a person of any rank is to choose each move. It is a head on the built-in network.
+"""The rank policy: how likely a person of any rank is to choose each move. It is a head on the levels' network.
 
 Two hidden layers turn a move's features into three terms, and its logit is their polynomial in the rank. One pass
 therefore serves every rank, and ranks with few games borrow from their neighbours.
@@ -17,11 +17,10 @@ from goengine.archives import read_arrays, save_arrays
 from goengine.board.ranks import parse_rank
 from goengine.errors import GoError
 from goengine.jit.kernel import Array
-from goengine.network.catalogue import BUILTIN
-from goengine.network.move_features import MoveFeatures
+from goengine.network.move_features import LEVELS_NETWORK, MoveFeatures
 
 FORMAT_VERSION = 1
-BUILTIN_RANK_POLICY = BUILTIN.with_name("levels.npz")
+BUILTIN_RANK_POLICY = LEVELS_NETWORK.with_name("levels.npz")
 RANKS = range(parse_rank("25k"), parse_rank("7d") + 1)  # that it learns from
 MIDDLE_RANK = parse_rank("9k")
 TERMS = 3
@@ -37,7 +36,7 @@ class RankPolicy:
     second: Array
     second_bias: Array
     terms: Array  # from the second layer
-    direct: Array  # the terms again, from the first feature, which is the built-in network's own logit
+    direct: Array  # the terms again, from the first feature, which is the network's own logit
     estimator: Array  # see `engine/rank_estimate.py`
 
     def log_chances(self, features: MoveFeatures, ranks: ArrayLike) -> Array:
@@ -62,7 +61,7 @@ def rank_powers(ranks: ArrayLike) -> Array:
 
 
 def _network_checksum() -> int:
-    return zlib.crc32(BUILTIN.read_bytes())
+    return zlib.crc32(LEVELS_NETWORK.read_bytes())
 
 
 def save_rank_policy(policy: RankPolicy, path: Path) -> None:
@@ -79,7 +78,7 @@ def load_rank_policy(path: Path = BUILTIN_RANK_POLICY) -> RankPolicy:
         if description["version"] != FORMAT_VERSION:
             raise GoError(f"format version {description['version']!r} needs a newer goengine")
         if description["network"] != _network_checksum():
-            raise GoError("it was made for another built-in network; run `goengine train levels`")
+            raise GoError("it was made for another network; run `goengine train levels`")
         return RankPolicy(*(arrays[each.name] for each in fields(RankPolicy)))
     except (GoError, OSError) as error:
         raise GoError(f"cannot load the rank policy {path}: {getattr(error, 'strerror', error)}") from error

@@ -16,7 +16,7 @@ _WIDTHS = 128, 64
 _BATCH = 256
 _RATE = 0.004
 _WEIGHT_DECAY = 0.03
-_FIRST_DIRECT = 3.0  # It starts as a softened built-in policy.
+_FIRST_DIRECT = 3.0  # It starts as the network's policy, softened.
 
 
 class RankModel(nn.Module):

@@ -59,8 +59,8 @@ def test_a_professional_is_placed_above_a_weak_level_and_more_games_narrow_the_i
 def test_a_policy_for_another_network_or_a_damaged_one_is_refused(tmp_path, monkeypatch):
     rank_policy.save_rank_policy(rank_policy.load_rank_policy(), tmp_path / "old.npz")
     (tmp_path / "bad.npz").write_text("PK")
-    monkeypatch.setattr(rank_policy, "BUILTIN", tmp_path / "bad.npz")
+    monkeypatch.setattr(rank_policy, "LEVELS_NETWORK", tmp_path / "bad.npz")
 
-    for name, cause in (("old.npz", "another built-in network"), ("bad.npz", "damaged")):
+    for name, cause in (("old.npz", "another network"), ("bad.npz", "damaged")):
         with pytest.raises(GoError, match=cause):
             rank_policy.load_rank_policy(tmp_path / name)
