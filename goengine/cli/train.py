@@ -39,6 +39,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "blocks": {"type": click.IntRange(1, 64), "help": "Residual blocks of a new network."},
     "channels": {"type": click.IntRange(16, 512), "help": "Its width; best a multiple of 16."},
     "planes": {"help": "Its inputs: features, history, or planes with commas between."},
+    "groups": {"is_flag": True, "help": "Let it pool over chains and groups of stones."},
+    "grow": {"is_flag": True, "help": "Grow the network of --from into that shape."},
     "visits": {"type": click.IntRange(2, 100_000), "help": "Visits of a search that is learned from."},
     "round_games": {"type": click.IntRange(1, 10**6), "help": "Games of self-play in a round."},
     "gate_games": {"type": click.IntRange(2, 10**6), "help": "Games of each match against the best."},

@@ -12,6 +12,7 @@ from goengine.network.layers import Network
 from goengine.network.operation import Layer
 from goengine.network.operations.activation import Activation, Function
 from goengine.network.operations.convolution import Convolution
+from goengine.network.operations.group_pooling import GroupPooling
 from goengine.network.operations.pooling import Pooling
 
 # Nearly all are zero at nearly every point, which keeps the first layer cheap.
@@ -35,6 +36,7 @@ HISTORY_PLANES = (
     *("on_board", "own_stones", "enemy_stones"),
     *(f"{side}_stones_{age}_ago" for age in range(1, 8) for side in ("own", "enemy")),
 )
+_GROUP_CHANNELS = 16
 _PLANE_SETS = {"features": OWN_PLANES, "history": HISTORY_PLANES}
 
 
@@ -48,12 +50,16 @@ def planes_named(text: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Design:
-    """Residual blocks of two 3x3 convolutions. Every third, from the second, also sees the whole board by pooling."""
+    """Residual blocks of two 3x3 convolutions. Every third, from the second, also sees the whole board by pooling.
+
+    With `groups`, the block before such a one pools over chains, and the block after it over groups.
+    """
 
     blocks: int = 6
     channels: int = 48
     planes: tuple[str, ...] = OWN_PLANES
     scalars: tuple[str, ...] = SCALARS[1:]
+    groups: bool = False
 
 
 class _Builder:
@@ -87,6 +93,14 @@ class _Builder:
         scale = np.repeat(np.array([2, 2, 2] if quadratic else [1, 1, 0.15], np.float32), channels)
         return self._add(Activation(name, pooled, scale, 0 * scale, Function.IDENTITY), 3 * channels)
 
+    def pool_groups(self, name: str, source: str, design: Design, loose: bool) -> str:
+        if not {"own_stones", "enemy_stones"} <= set(design.planes):
+            raise GoError("pooling over groups needs the planes own_stones and enemy_stones")
+        marks = self.activate(f"{name}.marks", self.convolve(f"{name}.local", source, 1, _GROUP_CHANNELS))
+        stones = design.planes.index("own_stones"), design.planes.index("enemy_stones")
+        pooled = self._add(GroupPooling(f"{name}.pool", marks, *stones, loose), 2 * _GROUP_CHANNELS)
+        return self.convolve(name, pooled, 1, design.channels, 0.5)
+
     def komi(self, name: str, design: Design) -> str:
         weights = np.array([[scalar == "komi", 0, scalar == "komi"] for scalar in design.scalars], np.float32)
         return self._add(Convolution(name, "scalars", weights[None, None]), 3)
@@ -104,7 +118,10 @@ def new_network(design: Design, seed: int = 0, name: str = "untrained") -> Netwo
     for index in range(design.blocks):
         block = f"block{index}"
         entry = build.activate(f"{block}.entry", trunk)
-        first = build.convolve(f"{block}.first", entry, 3, width)
+        groups = None
+        if design.groups and index % 3 != 1:
+            groups = build.pool_groups(f"{block}.groups", entry, design, loose=index % 3 == 2)
+        first = build.convolve(f"{block}.first", entry, 3, width, residual=groups)
         shift = None
         if index % 3 == 1:
             shift = build.convolve(f"{block}.shift", build.pool(f"{block}.pool", entry), 1, width, 0.2)

@@ -9,6 +9,7 @@ from goengine.jit.kernel import Array
 from goengine.network.layers import OUTPUTS, Network
 from goengine.network.operation import Layer
 from goengine.network.operations.convolution import Convolution
+from goengine.network.operations.group_pooling import GroupPooling
 
 POLICY_OUTPUTS = ("policy", "pass")
 VALUE_OUTPUTS = tuple(name for name in OUTPUTS if name not in POLICY_OUTPUTS)
@@ -40,4 +41,7 @@ def _part(network: Network, outputs: Collection[str], planes: Sequence[str], sca
             changes = {key: renamed(name) for key in ("name", *layer.links) if (name := getattr(layer, key))}
             if isinstance(layer, Convolution) and layer.source == "planes":
                 layer = replace(layer, weights=_selection(planes, network.planes) @ layer.weights)
+            if isinstance(layer, GroupPooling):
+                own, enemy = (planes.index(network.planes[plane]) for plane in (layer.own, layer.enemy))
+                layer = replace(layer, own=own, enemy=enemy)
             yield replace(layer, **changes)

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from goengine.jit.kernel import Array
 from goengine.jobs.shared import share
 from goengine.network.archive import save_network
 from goengine.network.catalogue import find_network
@@ -18,10 +19,21 @@ from goengine.training.from_records import RecordsTrainer
 from goengine.training.games import Games, Order
 from goengine.training.labelling import label_order
 from goengine.training.recipe import DistillRecipe
-from goengine.training.samples import Samples, rows
+from goengine.training.samples import HINT_SCALE, Samples, board_size, rows
 from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
 
 _CALIBRATION = 200  # positions from which the hints are chosen
+
+_RIDGE = 1e-3  # of the points, added to the diagonal
+
+
+def _hint_weights(student: Network, samples: Samples) -> Array:
+    """Fit the hints to the student's trunk. With random weights, their error would undo what it has learned."""
+    trunk = on_cpu(student, board_size(samples), ["trunk"])(samples["planes"], samples["scalars"])["trunk"]
+    trunk = trunk.reshape(-1, trunk.shape[-1])
+    hints = samples["hint"].reshape(len(trunk), -1) / HINT_SCALE
+    moments = trunk.T @ trunk + _RIDGE * len(trunk) * np.eye(trunk.shape[1])
+    return np.linalg.solve(moments, trunk.T @ hints).astype(np.float32)[None, None]
 
 
 class Distillation(RecordsTrainer):
@@ -58,8 +70,7 @@ class Distillation(RecordsTrainer):
 
         self._validation = self._held_out(labelled)
         self._teacher = load_network(path)
-        shape = 1, 1, self._initial.shapes["trunk"].channels, self._teacher.shapes["hint"].channels
-        weights = np.random.default_rng(self._recipe.seed).normal(0, 0.05, shape).astype(np.float32)
+        weights = _hint_weights(self._initial, rows(self._validation, slice(_CALIBRATION)))
         return replace(self._initial, layers=(*self._initial.layers, Convolution("hint", "trunk", weights)))
 
     def _job(self) -> Callable[[Order], tuple[int, Samples | None]]:

@@ -14,11 +14,13 @@ from threadpoolctl import threadpool_limits
 
 from goengine import __version__
 from goengine.archives import Arrays, save_arrays
+from goengine.errors import GoError
 from goengine.jobs.executor import open_executor
 from goengine.jobs.pool import Result
 from goengine.network.archive import save_network
 from goengine.network.catalogue import find_network
 from goengine.network.design import Design, new_network, planes_named
+from goengine.network.growth import grown
 from goengine.network.layers import Network
 from goengine.network.loading import load_network
 from goengine.network.twin import TorchNetwork, find_device
@@ -33,12 +35,17 @@ from goengine.training.window import Window
 
 def first_network(recipe: NetworkRecipe) -> tuple[Network, dict[str, Any]]:
     """Return the network to begin with, and the options that chose it."""
-    if recipe.start or not isinstance(recipe, DesignRecipe):
-        network = load_network(find_network(str(recipe.start)))
-        return network, {"--from": network.name}
-    design = Design(recipe.blocks, recipe.channels, planes_named(recipe.planes))
+    start = load_network(find_network(recipe.start)) if recipe.start else None
+    origin = {"--from": start.name} if start else {}
+    if start and not (isinstance(recipe, DesignRecipe) and recipe.grow):
+        return start, origin
+    if not isinstance(recipe, DesignRecipe) or (recipe.grow and not start):
+        raise GoError("--from must name the network to begin with")
+    design = Design(recipe.blocks, recipe.channels, planes_named(recipe.planes), groups=recipe.groups)
     shape = {"--blocks": recipe.blocks, "--channels": recipe.channels, "--planes": recipe.planes}
-    return new_network(design, recipe.seed), shape
+    if recipe.groups:
+        shape["--groups"] = True
+    return grown(start, design, recipe.seed) if start else new_network(design, recipe.seed), origin | shape
 
 
 class NetworkTrainer(Trainer):

@@ -36,6 +36,7 @@ _FROM_RECORD = 10  # positions taken from each record
 _PLAYED_FROM_RECORD = 40  # and where no teacher has to label them, so that reading is what they cost
 _DETOURS = 3  # short lines that the student plays from a record
 _DETOUR_LENGTH = 10  # their most moves
+_FOLLOW_UP_LENGTH = 6  # the most moves after a position that the student misjudged
 _PLAYED_OUT = 0.2  # the share of records that the student finishes
 _FROM_OWN_PLAY = 16  # positions taken from such an ending, or from a game of the student's own
 _BLUNDERS = 0.04  # the share of the student's moves that are drawn nearly at random
@@ -108,6 +109,15 @@ class Explorer:
                 )
                 game.komi = 0.5
             yield from self._play_out(game)
+
+    def after(self, example: Example, move: int) -> Iterator[Example]:
+        """Yield positions that may follow: one after a move and a few of the student's, and one after those alone."""
+        for first in ([move], []):
+            position = clone_record(example.position)
+            for point in first:
+                advance(position, point, position.to_move)
+            self._play(position, int(self._random.integers(_FOLLOW_UP_LENGTH)) + 1 - len(first))
+            yield new_example(position)
 
     def _some_rules(self) -> Rules:
         weights = np.array(list(_RULES.values()))

@@ -55,6 +55,8 @@ class DesignRecipe(NetworkRecipe):
     blocks: int = 4
     channels: int = 32
     planes: str = "features"
+    groups: bool = False
+    grow: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

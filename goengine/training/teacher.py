@@ -9,6 +9,7 @@ from goengine.board.points import SYMMETRIES
 from goengine.board.position import LEGAL
 from goengine.errors import GoError
 from goengine.jit.kernel import Array
+from goengine.network.calibration import EXACT_ENOUGH
 from goengine.network.forward import on_kernels
 from goengine.network.inference import can_cycle
 from goengine.network.layers import OUTPUTS, Backend, Network
@@ -33,7 +34,7 @@ def encode_examples(examples: Sequence[Example], student: Network, teacher: Netw
 
 
 def on_cpu(network: Network, size: int, names: Sequence[str] = (*OUTPUTS, "hint")) -> Backend:
-    return on_kernels(network, build_program(network, size, size, keep=names), names)
+    return on_kernels(network, build_program(network, size, size, EXACT_ENOUGH, names), names)
 
 
 def _softmax(logits: Array) -> Array:

@@ -158,6 +158,8 @@ def rms_norm(x, epsilon, axis=-1):
     return x / np.sqrt(np.mean(x**2, axis, keepdims=True) + epsilon)
 
 
+SIDES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
+DIAGONALS = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
 FUNCTIONS = {
     Function.IDENTITY: lambda x: x,
     Function.RELU: lambda x: np.maximum(x, 0),
@@ -187,6 +189,38 @@ def pooling(layer, value, tensors):
     return np.concatenate([mean, mean * factor, mean * (factor**2 - 0.1) if layer.quadratic else value.max((0, 1))])
 
 
+def group_pooling(layer, value, tensors):
+    stones = tensors["planes"][..., layer.own].astype(int) + 2 * tensors["planes"][..., layer.enemy].astype(int)
+    stones = dict(np.ndenumerate(stones))
+
+    def around(y, x, steps):
+        return [(y + down, x + right) for down, right in steps if (y + down, x + right) in stones]
+
+    def kind(point):
+        touched = {stones[other] for other in around(*point, SIDES)}
+        return stones[point] or layer.loose * np.bitwise_or.reduce([*touched])
+
+    def linked(point):
+        yield from (other for other in around(*point, SIDES) if kinds[other] == kinds[point])
+        for other in around(*point, DIAGONALS if layer.loose and stones[point] else []):
+            between = {stones[point[0], other[1]], stones[other[0], point[1]]}
+            if stones[other] == stones[point] and between != {3 - stones[point]}:
+                yield other
+
+    kinds = {point: kind(point) for point in stones}
+    result = np.zeros((*value.shape[:2], 2 * value.shape[2]))
+    left = set(stones)
+    while left:
+        part = [left.pop()]
+        for point in part:
+            found = left.intersection(linked(point))
+            part += found
+            left -= found
+        total = sum(value[point] for point in part)
+        result[tuple(np.transpose(part))] = np.concatenate([total / len(part), total / np.sqrt(total**2 + 64)])
+    return result
+
+
 def normalisation(layer, value, tensors):
     return rms_norm(value, layer.epsilon, None if layer.whole_board else -1)
 
@@ -211,7 +245,10 @@ def attention(layer, value, tensors):
     return value
 
 
-DIRECT = {each.__name__: each for each in (convolution, activation, pooling, normalisation, feed_forward, attention)}
+DIRECT = {
+    each.__name__: each
+    for each in (convolution, activation, pooling, group_pooling, normalisation, feed_forward, attention)
+}
 
 
 def direct_forward(network, planes, scalars):

@@ -22,7 +22,7 @@ from tests.network.models import DIRECT, TRANSFORMERS, KataGoWriter, direct_forw
 from tests.support import ROOT
 
 NETWORKS = {
-    "ours": new_network(Design(3, 48)),
+    "ours": new_network(Design(3, 48, groups=True)),
     "relu": parse_katago(KataGoWriter(8).content),
     "mish": parse_katago(KataGoWriter(15).content),
     **{name: parse_katago(writer.content) for name, writer in TRANSFORMERS.items()},

@@ -10,7 +10,7 @@ from tests.support import random_game
 
 @pytest.fixture
 def files(tmp_path):
-    save_network(new_network(Design(2, 16, HISTORY_PLANES), 1), tmp_path / "history.npz")
+    save_network(new_network(Design(3, 16, HISTORY_PLANES[::-1], groups=True), 1), tmp_path / "history.npz")
     (tmp_path / "katago.bin").write_bytes(KataGoWriter(15).content)
     return {"history": tmp_path / "history.npz", "katago": tmp_path / "katago.bin", "builtin": "builtin"}
 

@@ -11,6 +11,7 @@ from goengine import Engine
 from goengine.board.points import PASS
 from goengine.cli.main import main
 from goengine.errors import GoError
+from goengine.network.catalogue import BUILTIN
 from goengine.network.layers import OUTPUTS
 from goengine.network.loading import load_network
 from goengine.network.twin import on_device
@@ -18,9 +19,10 @@ from goengine.records.corpus import is_held_out
 from goengine.records.writing import game_to_sgf
 from goengine.training.distill import Distillation
 from goengine.training.games import Games
+from goengine.training.labelling import label_order, misjudged_points
 from goengine.training.positions import Explorer, plain_examples
 from goengine.training.recipe import DistillRecipe
-from goengine.training.samples import turned
+from goengine.training.samples import sample_cost, turned
 from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
 from goengine.training.window import Window
 from tests.support import random_game
@@ -56,6 +58,35 @@ def test_a_run_ends_on_time_and_another_can_start_from_its_network(recipe):
     second = Distillation(replace(recipe, run=recipe.run / "next", start=str(recipe.run / "best.npz")))
 
     assert len(open_and_close(second).network().notes["training"]) == 2
+
+
+def test_a_grown_run_starts_from_its_networks_answers_and_from_fitted_hints(recipe):
+    recipe = replace(recipe, teacher="builtin", start="builtin", grow=True, blocks=7, channels=48, groups=True)
+
+    run = open_and_close(Distillation(recipe))
+
+    measured = run._learner.measure(run._validation)
+    assert run.network().name.startswith("goengine-b7c48-") and "block6.groups" in run.network().shapes
+    assert measured["policy"] < 1e-3 and measured["hint"] < 0.05
+    with pytest.raises(GoError, match="--from must name"):
+        Distillation(replace(recipe, start=None))
+
+
+def test_a_job_follows_up_the_positions_that_the_student_judges_worst(inputs, monkeypatch):
+    student = load_network(BUILTIN)
+    order = Games([inputs], 1000, [5], 0).order(1, 40 * sample_cost(5))
+    followed = []
+    after = Explorer.after
+    monkeypatch.setattr(Explorer, "after", lambda *given: followed.append(given[1]) or after(*given))
+    examples = plain_examples(order.texts, 5, 20, np.random.default_rng(0))
+    teacher = with_hints(TEACHER, encode_examples(examples, student, TEACHER))
+
+    _, samples = label_order(student, teacher, True, order)
+
+    errors = misjudged_points(student, samples)
+    again = label(encode_examples(followed, student, teacher), teacher, on_cpu(teacher, 5))
+    assert len(errors) == 40
+    assert misjudged_points(student, again).tolist() == pytest.approx(sorted(errors[:32], reverse=True)[:4])
 
 
 def test_a_run_refuses_other_settings_and_other_folders(recipe, inputs):

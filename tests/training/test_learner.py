@@ -31,7 +31,7 @@ def lesson(design, size, count):
 
 @pytest.mark.parametrize(("size", "channels", "count"), [(7, 16, 5), (9, 20, 6), (19, 32, 19)])
 def test_backward_kernels_give_torchs_gradients(size, channels, count):
-    student, batch = lesson(Design(3, channels), size, count)
+    student, batch = lesson(Design(3, channels, groups=True), size, count)
     fast = Learner(TorchNetwork(student), LOSSES, 2)
     slow = Learner(TorchNetwork(student), LOSSES, 1, use_kernels=False)
 
