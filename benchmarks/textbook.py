@@ -23,7 +23,7 @@ def main(wanted: str, options: SearchOptions) -> None:
         results = []
         for symmetry, defender in product(range(8), Colour):
             game, stones = shape(diagram, symmetry, defender)
-            solution = engine.solve(game, defender.opponent, target=stones[0])
+            solution = engine.solve(game, defender.opponent, target=stones[-1])
             results += zip((solution.best, solution.otherwise), statuses, strict=True)
         right = sum(found.status == known for found, known in results)
         click.echo(f"{name}: {right} of {len(results)} right, {sum(found.proven for found, _ in results)} proved")

@@ -27,9 +27,10 @@ class Survey:
         points = reading_order(board.width, board.height)
         colours = board.colour.tolist()
         self.empty = {point for point in points if colours[point] == EMPTY}
+        self.points = set(points)
         self.stones = {colour: {point for point in points if colours[point] == colour} for colour in Colour}
         self.chains = [chain for colour in Colour for chain in connected(self.stones[colour])]
-        self._low = set(points) - Rectangle(2, 2, board.width - 3, board.height - 3).points
+        self._low = self.points - Rectangle(2, 2, board.width - 3, board.height - 3).points
         self.safe = set(secure)
         steps = {colour: self._steps_from(self.stones[colour]) for colour in Colour}
         for colour in Colour:
@@ -84,7 +85,7 @@ class Survey:
         if around(points & self.stones[defender]) & self.empty - points:
             return None
         wall, friends = (self._steps_from(safe & self.stones[colour]) for colour in (defender.opponent, defender))
-        border = around(points) & self.empty.union(*self.stones.values()) - points
+        border = around(points) & self.points - points
         friendly = {p for p in border if p in self.stones[defender] or friends.get(p, _FAR) < wall.get(p, _FAR)}
         enclosure = Enclosure(defender, *map(frozenset, (target, points, border - friendly, friendly)))
         return enclosure if enclosure.fits else None
@@ -92,7 +93,7 @@ class Survey:
     def lengthened(self, enclosure: Enclosure) -> Enclosure:
         """Return an enclosure with one more step along the two lowest lines, where a group may crawl for an eye."""
         extra = around(enclosure.points & self._low) & self._low & enclosure.wall & self.empty
-        border = around(extra) & self.empty.union(*self.stones.values()) - enclosure.points - extra
+        border = around(extra) & self.points - enclosure.points - extra
         friends = enclosure.friends | border & self.stones[enclosure.defender]
         wall = (enclosure.wall | border) - extra - friends
         return replace(enclosure, points=enclosure.points | extra, wall=wall, friends=friends)
@@ -134,7 +135,7 @@ class Survey:
 
     def _margin(self, near: set[int], cuts: set[int], safe: set[int]) -> set[int]:
         """Return the points that the defender might run to: some way on from `near`, but one step past any gap."""
-        passable = self.empty.union(*self.stones.values()) - safe
+        passable = self.points - safe
 
         def is_gap(point: int) -> bool:
             return any(not {point - step, point + step} & passable for step in (1, STRIDE))

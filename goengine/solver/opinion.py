@@ -1,7 +1,7 @@
 """The network's opinion of a problem: its search, confined to a region, for whose some stones become."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -26,6 +26,7 @@ _SETTINGS = Settings(
 )
 _CONTENDERS = (10, 4, 2)  # in each round of a thorough search
 _OVERRULING_PRIOR = 1000  # Moves that have this get equal visits, whatever their values.
+_FAVOUR = 0.25  # in utility, of which a stone's life is about 0.25
 _PRIOR_WEIGHT = 0.02  # of its logarithm, which decides between moves that are about as good
 
 
@@ -42,9 +43,10 @@ class Adviser:
         mover: Colour,
         allowance: Allowance,
         refuted: Collection[int] = (),
+        favoured: Collection[int] = (),
         is_thorough: bool = False,
     ) -> Opinion:
-        """No `refuted` move is tried first."""
+        """No `refuted` move is tried first. A thorough search prefers a `favoured` one unless it is clearly worse."""
         shown = Surroundings(problem.game, problem.survey, problem.region, mover)
         self._even_out(shown.game)
         self._evaluator.weights[:] = 0
@@ -69,7 +71,8 @@ class Adviser:
             return analysis
 
         analysis = search(1 / (1 + len(_CONTENDERS)) if is_thorough else 1)
-        ranked = self._halve(shown.game, analysis, search) if is_thorough else analysis.candidates
+        bonuses = dict.fromkeys(map(shown.vertex, inside.intersection(favoured)), _FAVOUR)
+        ranked = self._halve(shown.game, analysis, search, bonuses) if is_thorough else analysis.candidates
         best = ranked[0]
         length = max(sum(visits >= _SURE_VISITS for visits in best.pv_visits), 1)
         owners = zip(shown.game.vertices(), (best.details or analysis).ownership, strict=True)
@@ -86,19 +89,23 @@ class Adviser:
             even = round(game.komi + game.to_move.sign * float(prediction.lead)) + 0.5
             game.komi = max(-_MOST_KOMI, min(even, _MOST_KOMI))
 
-    def _halve(self, game: Game, analysis: Analysis, search: Callable[[float], Analysis]) -> Sequence[Candidate]:
+    def _halve(
+        self, game: Game, analysis: Analysis, search: Callable[[float], Analysis], bonuses: Mapping[str, float]
+    ) -> Sequence[Candidate]:
         """Return the first moves, best first, by sequential halving: equal visits to fewer and fewer of them.
 
         A move that starts with a sacrifice looks so bad at first that the plain search would not come back to it.
         """
         ranked = [move for move in analysis.candidates if move.vertex != "pass" and move.visits]
-        priors = {move.vertex: max(move.prior, 1e-9) for move in ranked}
+        ranked.sort(key=lambda move: move.vertex not in bonuses)
+        leanings = {
+            move.vertex: _PRIOR_WEIGHT * math.log(max(move.prior, 1e-9)) + bonuses.get(move.vertex, 0)
+            for move in ranked
+        }
         for done, count in enumerate(_CONTENDERS if len(ranked) > 1 else ()):
             vertices = [move.vertex for move in ranked[:count]]
             edges = edges_of(self._search.tree, 0)
             edges["prior"] = _OVERRULING_PRIOR * np.isin(edges["move"], [*map(game.point, vertices)])
             searched = (move for move in search(1 / (len(_CONTENDERS) - done)).candidates if move.vertex in vertices)
-            ranked[:count] = sorted(
-                searched, key=lambda move: -move.utility - _PRIOR_WEIGHT * math.log(priors[move.vertex])
-            )
+            ranked[:count] = sorted(searched, key=lambda move: -move.utility - leanings[move.vertex])
         return ranked or analysis.candidates

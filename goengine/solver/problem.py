@@ -134,17 +134,18 @@ class Problem:
             for chain in self.survey.chains
             if not chain & group
             and around(chain) & self.survey.empty - around(group)
-            and all(self._vitality(chain, ownership) > _SECURE for ownership in owners)
+            and all(self.vitality(chain, ownership) > _SECURE for ownership in owners)
         ]
         return Survey(self.game.position().board, set().union(*secure))
 
-    def _vitality(self, stones: set[int], ownership: Ownership) -> float:
+    def vitality(self, stones: set[int], ownership: Ownership) -> float:
+        """Return from -1 for stones that are surely captured to 1 for those that surely live."""
         return self.survey.colour_of(stones).sign * sum(ownership[point] for point in stones) / len(stones)
 
     def believed(self, first: Colour, target: set[int], opinion: Opinion) -> Variation:
         """Return what the network's search makes of a target. It expects a ko if its line retakes one at once."""
         line = self.playable(first, opinion.line)
-        vitality = max(self._vitality(chain, opinion.ownership) for chain in self.survey.chains if chain & target)
+        vitality = max(self.vitality(chain, opinion.ownership) for chain in self.survey.chains if chain & target)
         fate = Fate.ALIVE if vitality > _SURE else Fate.DEAD if vitality < -_SURE else None
         if len(line) < len(opinion.line):
             taker = first if len(line) % 2 else first.opponent

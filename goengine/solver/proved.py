@@ -51,6 +51,10 @@ def proved_solution(
     elif fate.is_ko:
         moves = _best_kos_first(prover, start, fate, moves, allowance.part(0.3))
     best = variation(mover, [] if is_settled else moves[:1], fate, allowance.part(0.4))
+    later = [*map(problem.game.point, best.line[2:3])]
+    if fate.is_ko and {*later} & {*moves[1:]}:  # The first move then only wastes a ko threat.
+        moves = list(dict.fromkeys([*later, *moves]))
+        best = variation(mover, later, fate, allowance.part(0.4))
 
     try:
         other_fate = read_fate(prover, prover.start(mover.opponent), other_side.moves, allowance.part(0.6))

@@ -2,23 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from goengine.board.game import Game
 from goengine.board.points import Colour
 from goengine.network.layers import Network
 from goengine.solver.allowance import NODES_PER_VISIT, Allowance
+from goengine.solver.group_reader import GroupReader
 from goengine.solver.opinion import Adviser
 from goengine.solver.problem import Opinion, Problem
-from goengine.solver.proved import proved_solution
-from goengine.solver.prover import Enclosure, Prover, Unproved
-from goengine.solver.reading import hopeless_moves, read_fate
 from goengine.solver.solution import Fate, Solution, Variation
 
-_PROOF_SHARE = 0.6
-_USUAL_EMPTY = 20  # With more empty points than this, a proof is quick or out of reach.
-_MOST_IF_SETTLED = 4000 * NODES_PER_VISIT
+_MOST_AFTER_READING = 4000 * NODES_PER_VISIT
+_DOUBTFULLY_DEAD = -0.2  # vitality
 _GLANCE = 500 * NODES_PER_VISIT  # the most for the network's first look with each player to move
 
 
@@ -36,107 +32,30 @@ class Solver:
         self.solve(Problem.posed(game, Colour.BLACK, "A1", None), Allowance(nodes=1000))
 
     def solve(self, problem: Problem, allowance: Allowance, with_variations: bool = False) -> Solution:
-        mover = problem.mover
-        first = self._adviser.opinion(problem, mover, allowance.part(0.08, _GLANCE))
-        second = self._adviser.opinion(problem, mover.opponent, allowance.part(0.04, _GLANCE))
+        first = self._adviser.opinion(problem, problem.mover, allowance.part(0.08, _GLANCE))
+        second = self._adviser.opinion(problem, problem.mover.opponent, allowance.part(0.04, _GLANCE))
+        reader = GroupReader(problem, first, second, self._size, self._threads, with_variations)
+        reading, settled, refuted = reader.read_likely_targets(allowance)
+        if reading and reading.proven:
+            return reading
 
-        # Step 1: look for a large group whose fate is proved to depend on the move.
-        proofs = allowance.part(_PROOF_SHARE)
-        settled: list[Solution] = []
-        refuted: list[int] = []
-        for target in problem.likely_targets():
-            if narrow := problem.enclosure(target, (first.ownership, second.ownership), is_wide=False):
-                prover = self._prover(problem, narrow)
-                if len(narrow.points & problem.survey.empty) > _USUAL_EMPTY:
-                    proofs = proofs.part(0.3)
-                try:
-                    read_fate(prover, prover.start(mover), first.moves, proofs.part(0.85))
-                    solution = self._prove(problem, prover, first, second, allowance.part(0.9), with_variations)
-                except Unproved:
-                    refuted = hopeless_moves(prover, prover.start(mover), first.moves, proofs)
-                    break
-                if not solution.is_settled or (problem.target and solution.proven):
-                    return solution
-                settled.append(solution)
-
-        # Step 2: ask the network, and then try to prove what it has found.
-        part = allowance.part(0.85, _MOST_IF_SETTLED if settled else math.inf)
-        first = self._adviser.opinion(problem, mover, part, refuted, is_thorough=True)
+        favoured = [*map(problem.game.point, reading.moves)] if reading else []
+        is_read = reading or any(each.proven and problem.is_closed(each.enclosure) for each in settled)
+        part = allowance.part(0.85, _MOST_AFTER_READING if is_read else math.inf)
+        first = self._adviser.opinion(problem, problem.mover, part, refuted, favoured, is_thorough=True)
         target = problem.stake(first, second)
-        best = problem.believed(mover, target, first)
-        believed = problem.solution(target, best, first.moves[:1], problem.believed(mover.opponent, target, second))
-        for solution in settled:
-            if solution.proven and solution.target == believed.target:
-                # A problem that has no answer is more likely to have one beyond the enclosure's open border.
-                if best.fate == solution.best.fate or problem.is_closed(solution.enclosure):
-                    return replace(solution, moves=believed.moves)
-                if best.fate is None:
-                    return replace(solution.as_opinion(), moves=believed.moves)
-        if target not in problem.likely_targets() and (
-            narrow := problem.enclosure(target, (first.ownership, second.ownership), False)
-        ):
-            with suppress(Unproved):
-                solution = self._prove(
-                    problem, self._prover(problem, narrow), first, second, allowance, with_variations
-                )
-                if solution.move == believed.move and solution.proven and not solution.is_settled:
-                    return solution
+        best = problem.believed(problem.mover, target, first)
+        otherwise = problem.believed(problem.mover.opponent, target, second)
+        believed = problem.solution(target, best, first.moves[:1], otherwise)
+        if reading:
+            return _checked(problem, reading, believed, first)
+        if solution := _still_settled(problem, settled, believed):
+            return solution
+        if target not in problem.likely_targets():
+            solution = replace(reader, first=first).read_target(target, allowance)
+            if solution and solution.move == believed.move and solution.proven and not solution.is_settled:
+                return solution
         return believed
-
-    def _prove(
-        self,
-        problem: Problem,
-        narrow: Prover,
-        first: Opinion,
-        second: Opinion,
-        allowance: Allowance,
-        with_variations: bool,
-    ) -> Solution:
-        """Solve a narrow enclosure, then the wide one, and then that lengthened. Raise Unproved if not even the first.
-
-        Each helps the attacker less than the last. So life needs no lengthening, and any other fate is proved by that.
-        """
-        survey = problem.survey
-
-        def solved(prover: Prover, draft: Solution | None, share: float) -> Solution:
-            known = map(problem.game.point, draft.moves if draft and not draft.is_settled else ())
-            order = list(dict.fromkeys([*known, *first.moves]))
-            fate = read_fate(prover, prover.start(problem.mover), order, allowance.part(0.7))
-            return proved_solution(problem, prover, fate, order, second, allowance.part(share), with_variations)
-
-        wide = problem.enclosure(set(narrow.enclosure.target), (first.ownership, second.ownership), is_wide=True)
-        solution = solved(narrow, None, 0.3 if wide and wide != narrow.enclosure else 1)
-        if not wide:
-            return solution.as_opinion()
-        longer = survey.lengthened(wide)
-        try:
-            if wide != narrow.enclosure:
-                solution = solved(self._prover(problem, wide), solution, 1)
-            if not survey.supports(wide, solution.best.fate) or not longer.fits:
-                return solution.as_opinion()
-            if solution.best.fate != Fate.ALIVE and longer != wide:
-                solution = solved(self._prover(problem, longer), solution, 1)
-                wide = longer
-        except Unproved:
-            return solution.as_opinion()
-        if not survey.supports(wide, solution.best.fate):
-            return solution.as_opinion()
-        is_proved = solution.otherwise.proven and survey.supports(wide, solution.otherwise.fate)
-        if is_proved and solution.otherwise.fate != Fate.ALIVE and longer != wide:
-            is_proved = self._holds(problem, longer, solution.otherwise, allowance)
-        return replace(solution, otherwise=replace(solution.otherwise, proven=is_proved))
-
-    def _holds(self, problem: Problem, enclosure: Enclosure, variation: Variation, allowance: Allowance) -> bool:
-        """Return whether a variation's fate is proved in another enclosure too."""
-        prover = self._prover(problem, enclosure)
-        order = [*map(problem.game.point, variation.line[:1])]
-        try:
-            return read_fate(prover, prover.start(variation.first), order, allowance) == variation.fate
-        except Unproved:
-            return False
-
-    def _prover(self, problem: Problem, enclosure: Enclosure) -> Prover:
-        return Prover(problem.game.position().board, enclosure, self._size, self._threads)
 
     def with_attempt(self, solution: Solution, games: Sequence[Game], allowance: Allowance) -> Solution:
         """Add how play goes on after a user's moves, given the game after each."""
@@ -148,3 +67,27 @@ class Solver:
         later = Problem.posed(last, last.to_move, left[0], ":".join(solution.region))
         best = self.solve(replace(later, target={*map(last.point, left)}), allowance).best
         return replace(solution, tried=replace(best, first=solution.best.first, line=(*moves, *best.line)))
+
+
+def _checked(problem: Problem, reading: Solution, believed: Solution, opinion: Opinion) -> Solution:
+    """Weigh reading that is no proof against the network's search. It may have the wrong group, or too little room."""
+    target = {*map(problem.game.point, reading.target)}
+    is_doubted = reading.best.fate == Fate.DEAD and problem.vitality(target, opinion.ownership) > _DOUBTFULLY_DEAD
+    if is_doubted or believed.move not in reading.moves:
+        return believed
+    if believed.move == reading.move:
+        return reading
+    moves = tuple(dict.fromkeys([believed.move, *reading.moves]))
+    return replace(reading, best=replace(reading.best, line=believed.line), moves=moves)
+
+
+def _still_settled(problem: Problem, settled: Sequence[Solution], believed: Solution) -> Solution | None:
+    """Return the solution in which the network's target needs no move, unless the network has found otherwise."""
+    for solution in settled:
+        if solution.proven and solution.target == believed.target:
+            # A problem that has no answer is more likely to have one beyond the enclosure's open border.
+            if believed.best.fate == solution.best.fate or problem.is_closed(solution.enclosure):
+                return replace(solution, moves=believed.moves)
+            if believed.best.fate is None:
+                return replace(solution.as_opinion(), moves=believed.moves)
+    return None

@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable
 from typing import TypeAlias
 
-import numpy as np
-
 from goengine.board.game import Game
 from goengine.board.points import Colour
 
@@ -24,19 +22,3 @@ def play(game: Game, black: ChooseMove, white: ChooseMove, most: float, until: f
             return
         game.play(colour, vertex)
         moves += 1
-
-
-def play_pair(
-    opening: Game,
-    first: ChooseMove,
-    second: ChooseMove,
-    most: float,
-    margin: Callable[[Game], float],
-    until: float = math.inf,
-) -> float:
-    """Play on from an opening twice, with the colours swapped. Return `first`'s points, given Black's `margin`."""
-    points = 0.0
-    for sign, black, white in ((1, first, second), (-1, second, first)):
-        play(game := opening.copy(), black, white, most, until)
-        points += (1 + sign * float(np.sign(margin(game)))) / 2
-    return points

@@ -22,7 +22,7 @@ from goengine.search.factory import new_search
 from goengine.search.presets import PRESETS
 from goengine.search.search import Limits, Search
 from goengine.training.examples import Example, inputs, new_example, policy_targets, result_targets
-from goengine.training.game_loop import play, play_pair
+from goengine.training.game_loop import play
 from goengine.training.resignation import PLAYED_OUT, Watch
 from goengine.training.samples import Samples
 
@@ -159,5 +159,7 @@ def gate_games(
         for _ in range(pairs):
             play(opening := Game(setup.size, setup.komi, _RULES), draw, draw, math.ceil(setup.size / 2))
             most = _MOVES_PER_POINT * setup.size**2 - len(opening.history)
-            points.append(play_pair(opening, one, other, most, lambda game: _counted(game)[0], until))
+            play(as_black := opening.copy(), one, other, most, until)
+            play(as_white := opening.copy(), other, one, most, until)
+            points.append(1 + float(np.sign(_counted(as_black)[0]) - np.sign(_counted(as_white)[0])) / 2)
     return points

@@ -1,12 +1,16 @@
 """Solving through the Python API."""
 
+from dataclasses import replace
+
 import pytest
 
+from benchmarks.cases import read_cases
 from goengine import Engine, Game, read_record
 from goengine.board.points import Colour
+from goengine.solver.group_reader import Findings, GroupReader
 from goengine.solver.solution import Fate
 from tests.solver.textbook import EYE_SPACES, shape
-from tests.support import ROOT, game_from_diagram
+from tests.support import ROOT, game_from_diagram, shared
 
 
 @pytest.fixture(scope="module")
@@ -133,3 +137,33 @@ def test_a_group_on_a_crowded_board_is_walled_in_by_the_stones_that_the_network_
     solution = engine.solve(game, "b", target="E9", visits=1000)
 
     assert (solution.status, solution.proven) == ("seki", True)
+
+
+@pytest.mark.parametrize(
+    ("read", "moves"), [(("E1", "E2"), ("E1", "E2")), (("D2", "E1"), ("E1", "D2")), (("D2",), ("E1",))]
+)
+def test_reading_without_a_proof_is_checked_by_the_network(engine, monkeypatch, read, moves):
+    reading = replace(engine.solve(textbook("bulky five"), "b").as_opinion(), moves=read)
+    monkeypatch.setattr(GroupReader, "read_likely_targets", lambda *_: Findings(reading, [], []))
+
+    solution = engine.solve(textbook("bulky five"), "b", visits=1500)
+
+    assert (solution.moves, solution.line[0], solution.status) == (moves, "E1", "dead")
+
+
+def test_a_death_that_was_read_without_a_proof_is_dropped_if_the_network_sees_life(engine, monkeypatch):
+    game = textbook("straight five")
+    true = engine.solve(game, "b").as_opinion()
+    reading = replace(true, best=replace(true.best, fate=Fate.DEAD), moves=("D1", "E1", "F1", "G1", "H1"))
+    monkeypatch.setattr(GroupReader, "read_likely_targets", lambda *_: Findings(reading, [], []))
+
+    assert engine.solve(game, "b", visits=500).status == "alive"
+
+
+def test_a_ko_is_not_begun_by_wasting_a_threat(engine):
+    cases = {case["id"]: (case, game) for case, game in read_cases(shared("positions/tactics.jsonl"))}
+    case, game = cases["gogameguru/easy-112"]
+
+    solution = engine.solve(game, region=":".join(case["region"]), visits=2500)
+
+    assert (solution.status, solution.moves, solution.line[0]) == ("ko", ("S1", "T4"), "S1")
