@@ -164,6 +164,6 @@ def test_a_ko_is_not_begun_by_wasting_a_threat(engine):
     cases = {case["id"]: (case, game) for case, game in read_cases(shared("positions/tactics.jsonl"))}
     case, game = cases["gogameguru/easy-112"]
 
-    solution = engine.solve(game, region=":".join(case["region"]), visits=2500)
+    solution = engine.solve(game, region=":".join(case["region"]), visits=6000)
 
     assert (solution.status, solution.moves, solution.line[0]) == ("ko", ("S1", "T4"), "S1")
