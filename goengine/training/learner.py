@@ -1,7 +1,7 @@
 """One step of learning: the gradient of the loss on a batch, by our kernels on a CPU or by torch elsewhere."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -9,9 +9,11 @@ import numpy as np
 import torch
 
 from goengine.jit.kernel import Array
+from goengine.network.forward import on_kernels
 from goengine.network.gradients import Plan, Tape, has_backward_kernels
 from goengine.network.layers import OUTPUTS
 from goengine.network.operation import Layer
+from goengine.network.program import build_program
 from goengine.network.twin import TorchNetwork
 from goengine.training.losses import LOSSES, MEASURES, BatchOutputs
 from goengine.training.optimiser import Muon, Optimiser
@@ -34,6 +36,7 @@ class Learner:
         self.twin = twin
         self.optimiser = optimiser(twin)
         self._weights = weights
+        self._outputs = [*OUTPUTS, *weights.keys() & {"hint"}]
         self._threads = threads
         self._pool = ThreadPoolExecutor(threads)
         self._use_kernels = use_kernels and twin.device.type == "cpu" and has_backward_kernels(twin.network)
@@ -71,14 +74,25 @@ class Learner:
         """Return the mean of each loss, of their weighted sum "loss", and of some `MEASURES`."""
         functions = {name: LOSSES[name] for name in self._weights} | {name: MEASURES[name] for name in measures}
         sums: Counter[str] = Counter()
-        for start in range(0, sample_count(samples), _MEASURE_BATCH):
-            targets = self._tensors(rows(samples, slice(start, start + _MEASURE_BATCH)))
-            evaluated = BatchOutputs(
-                self.twin(targets["planes"], targets["scalars"]), targets, self.twin.network.score_scales
-            )
+        for part, outputs in self._evaluated(samples):
+            evaluated = BatchOutputs(outputs, self._tensors(part), self.twin.network.score_scales)
             sums.update({name: function(evaluated).item() for name, function in functions.items()})
         means = {name: total / sample_count(samples) for name, total in sums.items()}
         return {"loss": sum(weight * means[name] for name, weight in self._weights.items())} | means
+
+    def _evaluated(self, samples: Samples) -> Iterator[tuple[Samples, dict[str, torch.Tensor]]]:
+        """Yield a few samples at a time, with the network's outputs."""
+        if self._use_kernels:
+            network = self.twin.to_network()
+            size = board_size(samples)
+            run = on_kernels(network, build_program(network, size, size, keep=self._outputs), self._outputs)
+        for start in range(0, sample_count(samples), _MEASURE_BATCH):
+            part = rows(samples, slice(start, start + _MEASURE_BATCH))
+            inputs = {name: part[name] for name in ("planes", "scalars")}
+            yield (
+                part,
+                self._tensors(run(*inputs.values())) if self._use_kernels else self.twin(**self._tensors(inputs)),
+            )
 
     def _tensors(self, samples: Samples) -> dict[str, torch.Tensor]:
         return {name: torch.from_numpy(array).to(self.twin.device) for name, array in samples.items()}
@@ -99,7 +113,7 @@ class Learner:
         count = sample_count(batch)
         each = max(_TAPE_POINTS // size**2, 1)
         if size not in self._plans:
-            plan = Plan(self.twin.network, size, [*OUTPUTS, *self._weights.keys() & {"hint"}])
+            plan = Plan(self.twin.network, size, self._outputs)
             self._plans[size] = plan, [Tape(plan, each) for _ in range(self._threads)]
         plan, tapes = self._plans[size]
         plan.load(self._live_layers())

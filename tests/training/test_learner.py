@@ -40,6 +40,7 @@ def test_backward_kernels_give_torchs_gradients(size, channels, count):
         for name, expected in slow.twin.named_parameters().items():
             error = (fast.twin.named_parameters()[name].grad - expected.grad).norm()
             assert error <= 0.01 * expected.grad.norm(), name
+    assert fast.measure(batch, ["lead_error"]) == pytest.approx(slow.measure(batch, ["lead_error"]), rel=1e-3, abs=1e-5)
 
 
 def test_a_restored_optimiser_takes_the_same_step():
