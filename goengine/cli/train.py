@@ -32,6 +32,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "minutes": {"type": _MINUTES, "help": "The time for the whole run, resumed or not."},
     "games": {"multiple": True, "type": click.Path(exists=True, path_type=Path), "help": _GAMES},
     "teacher": {"metavar": "NAME|PATH", "help": "The network to learn from."},
+    "second_teacher": {"metavar": "NAME|PATH", "help": "A stronger one, for the positions that are judged worst."},
+    "second_share": {"type": Number(float, 0.001, 1), "help": "The share of the positions that it labels."},
     "start": {"metavar": "NAME|PATH", "help": "Begin with this network."},
     "sizes": {"multiple": True, "type": _SIZE, "help": "Train on this size only. Repeatable."},
     "size": {"type": _SIZE, "help": "The side of the board."},

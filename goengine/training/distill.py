@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from goengine.errors import GoError
 from goengine.jit.kernel import Array
 from goengine.jobs.shared import share
 from goengine.network.archive import save_network
@@ -17,7 +18,7 @@ from goengine.network.operations.convolution import Convolution
 from goengine.network.twin import on_device
 from goengine.training.from_records import RecordsTrainer
 from goengine.training.games import Games, Order
-from goengine.training.labelling import label_order
+from goengine.training.labelling import encode_order, label_order
 from goengine.training.recipe import DistillRecipe
 from goengine.training.samples import HINT_SCALE, Samples, board_size, rows
 from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
@@ -50,12 +51,19 @@ class Distillation(RecordsTrainer):
         self._teacher = load_network(find_network(recipe.teacher))
         self._settings["--teacher"] = self._teacher.name
         self._notes = {"teacher": self._teacher.name, "labels": "model-labelled"}
+        self._second = load_network(find_network(recipe.second_teacher)) if recipe.second_teacher else None
+        self._second_share = recipe.second_share
+        if self._second and recipe.device != "cpu":
+            raise GoError("--second-teacher saves a CPU's time; with --device, give that network as --teacher")
+        if self._second:
+            self._notes["second_teacher"] = self._second.name
         self._games = Games(recipe.games, recipe.max_games, recipe.sizes, recipe.seed)
 
     def _open(self) -> None:
         super()._open()
         device = self._recipe.device
         self._shared_teacher = share(self._teacher)
+        self._shared_second = self._second and share(self._second)
         self._backend = None if device == "cpu" else on_device(self._teacher, device, (*OUTPUTS, "hint"))
 
     def _trainable(self) -> Network:
@@ -74,7 +82,10 @@ class Distillation(RecordsTrainer):
         return replace(self._initial, layers=(*self._initial.layers, Convolution("hint", "trunk", weights)))
 
     def _job(self) -> Callable[[Order], tuple[int, Samples | None]]:
-        return partial(label_order, share(self.network()), self._shared_teacher, self._backend is None)
+        networks = share(self.network()), self._shared_teacher
+        if self._backend:
+            return partial(encode_order, *networks)
+        return partial(label_order, *networks, self._shared_second, self._second_share)
 
     def _finished(self, samples: Samples) -> Samples:
         return label(samples, self._teacher, self._backend) if self._backend else samples

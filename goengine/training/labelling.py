@@ -1,5 +1,6 @@
 """The jobs that turn records into samples, on any core."""
 
+import math
 from itertools import islice
 
 import numpy as np
@@ -7,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from goengine.board.points import PASS
 from goengine.jit.kernel import Array
-from goengine.network.layers import Network
+from goengine.network.layers import OUTPUTS, Network
 from goengine.training.examples import grid_of, move_samples
 from goengine.training.games import Order
 from goengine.training.positions import Explorer, played_examples
@@ -17,24 +18,36 @@ from goengine.training.teacher import encode_examples, label, on_cpu
 _FOLLOWED_UP = 8  # Of so many positions, the one that the student judges worst is followed by two more.
 
 
-def label_order(student: Network, teacher: Network, here: bool, order: Order) -> tuple[int, Samples]:
-    """Find positions and encode them. If they are not labelled `here`, a GPU will do it."""
+def encode_order(student: Network, teacher: Network, order: Order) -> tuple[int, Samples]:
+    """Find positions and encode them, for a GPU to label."""
     with threadpool_limits(1):
         explorer = Explorer(student, order.size, np.random.default_rng([order.seed, order.number]))
-        followed = order.count // (_FOLLOWED_UP + 2) if here else 0
+        return order.number, encode_examples([*islice(explorer.examples(order.texts), order.count)], student, teacher)
+
+
+def label_order(
+    student: Network, teacher: Network, second: Network | None, second_share: float, order: Order
+) -> tuple[int, Samples]:
+    """Find positions and label them. A `second` teacher labels again the share that the student judges worst."""
+    with threadpool_limits(1):
+        explorer = Explorer(student, order.size, np.random.default_rng([order.seed, order.number]))
+        followed = order.count // (_FOLLOWED_UP + 2)
         examples = list(islice(explorer.examples(order.texts), order.count - 2 * followed))
-        samples = encode_examples(examples, student, teacher)
-        if not here:
-            return order.number, samples
         backend = on_cpu(teacher, order.size)
-        samples = label(samples, teacher, backend)
-        if not followed:
-            return order.number, samples
-        moves = grid_of(examples).ravel()[samples["policy"].reshape(len(examples), -1).argmax(1)]
-        moves[samples["policy"].max((1, 2)) < samples["pass"]] = PASS
-        worst = np.argsort(-misjudged_points(student, samples))[:followed]
-        later = [each for index in worst for each in explorer.after(examples[index], int(moves[index]))]
-        return order.number, joined([samples, label(encode_examples(later, student, teacher), teacher, backend)])
+        samples = label(encode_examples(examples, student, teacher), teacher, backend)
+        if followed:
+            moves = grid_of(examples).ravel()[samples["policy"].reshape(len(examples), -1).argmax(1)]
+            moves[samples["policy"].max((1, 2)) < samples["pass"]] = PASS
+            worst = np.argsort(-misjudged_points(student, samples))[:followed]
+            later = [each for index in worst for each in explorer.after(examples[index], int(moves[index]))]
+            examples += later
+            samples = joined([samples, label(encode_examples(later, student, teacher), teacher, backend)])
+        if second:
+            worst = np.argsort(-misjudged_points(student, samples))[: math.ceil(second_share * len(examples))]
+            encoded = encode_examples([examples[index] for index in worst], student, second)
+            for name, array in label(encoded, second, on_cpu(second, order.size, [*OUTPUTS])).items():
+                samples[name][worst] = array
+        return order.number, samples
 
 
 def misjudged_points(student: Network, samples: Samples) -> Array:

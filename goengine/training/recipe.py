@@ -88,6 +88,8 @@ class SupervisedRecipe(DesignRecipe, WindowRecipe, RecordsRecipe):
 @dataclass(frozen=True, kw_only=True)
 class DistillRecipe(SupervisedRecipe):
     teacher: str
+    second_teacher: str | None = None
+    second_share: float = 0.05
     blocks: int = 6
     channels: int = 48
     batch: int = 128

@@ -52,13 +52,15 @@ def label(samples: Samples, teacher: Network, backend: Backend) -> Samples:
     raw["outcome"][~samples["can_cycle"], 2] = -np.inf
     score = raw["score"][:, :3].copy()
     score[:, 1] = np.logaddexp(score[:, 1], 0)
-    return {name: samples[name] for name in ("planes", "scalars", "played")} | {
+    finished = {name: samples[name] for name in ("planes", "scalars", "played")}
+    if "hint" in raw:
+        finished["hint"] = np.rint(HINT_SCALE * raw["hint"]).clip(-127, 127).astype(np.int8)
+    return finished | {
         "policy": np.where(samples["legal"], policy[:, :-1], -1).astype(np.float16).reshape(count, size, size),
         "pass": policy[:, -1].astype(np.float16),
         "outcome": _softmax(raw["outcome"][:, :3]),
         "score": score * np.array(teacher.score_scales, np.float32),
         "ownership": np.rint(127 * np.tanh(raw["ownership"][..., 0])).astype(np.int8),
-        "hint": np.rint(HINT_SCALE * raw["hint"]).clip(-127, 127).astype(np.int8),
     }
 
 

@@ -81,12 +81,36 @@ def test_a_job_follows_up_the_positions_that_the_student_judges_worst(inputs, mo
     examples = plain_examples(order.texts, 5, 20, np.random.default_rng(0))
     teacher = with_hints(TEACHER, encode_examples(examples, student, TEACHER))
 
-    _, samples = label_order(student, teacher, True, order)
+    _, samples = label_order(student, teacher, None, 0, order)
 
     errors = misjudged_points(student, samples)
     again = label(encode_examples(followed, student, teacher), teacher, on_cpu(teacher, 5))
     assert len(errors) == 40
     assert misjudged_points(student, again).tolist() == pytest.approx(sorted(errors[:32], reverse=True)[:4])
+
+
+def test_a_second_teacher_labels_the_worst_judged_positions_and_leaves_their_hints(inputs):
+    student = load_network(BUILTIN)
+    order = Games([inputs], 1000, [5], 0).order(1, 20 * sample_cost(5))
+    examples = plain_examples(order.texts, 5, 20, np.random.default_rng(0))
+    teacher = with_hints(TEACHER, encode_examples(examples, student, TEACHER))
+
+    (_, alone), (_, mixed) = (label_order(student, teacher, second, 0.25, order) for second in (None, student))
+
+    worst = np.argsort(-misjudged_points(student, alone))[:5]
+    assert {*np.flatnonzero(misjudged_points(student, mixed) < 0.001)} == {*worst}
+    assert {*np.flatnonzero((mixed["policy"] != alone["policy"]).any((1, 2)))} == {*worst}
+    assert (mixed["hint"] == alone["hint"]).all()
+
+
+def test_a_run_can_take_on_a_second_teacher_when_it_resumes(recipe):
+    open_and_close(Distillation(recipe))
+
+    train_until(Distillation(replace(recipe, second_teacher="builtin", reuse=1)), 1)
+
+    assert load_network(recipe.run / "best.npz").notes["training"][0]["second_teacher"] == Engine().network_name
+    with pytest.raises(GoError, match="give that network as --teacher"):
+        Distillation(replace(recipe, second_teacher="builtin", device="torch-cpu"))
 
 
 def test_a_run_refuses_other_settings_and_other_folders(recipe, inputs):
