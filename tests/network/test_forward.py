@@ -3,6 +3,7 @@ import subprocess
 import sys
 import threading
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from goengine.network.katago import parse_katago
 from goengine.network.kernels.transforms import best_tile, matrices
 from goengine.network.layers import OUTPUTS
 from goengine.network.operation import Layer, operations
+from goengine.network.operations import convolution
 from goengine.network.operations.activation import Function
 from goengine.network.program import build_program, tensor_view
 from tests.network.models import DIRECT, TRANSFORMERS, KataGoWriter, direct_forward, random_inputs
@@ -35,7 +37,9 @@ ERRORS = {FLOAT32: 2e-5, INT16: 2e-3, BFLOAT16: 8e-3, INT8: 3e-2}
 def check_against_a_direct_pass(name, size, form):
     network = NETWORKS[name]
     planes, scalars = random_inputs(network, *size)
-    run = on_kernels(network, build_program(network, *size, form, keep=["trunk"]), [*OUTPUTS, "trunk"])
+    with patch.object(convolution, "_LEAST_PACKED", 1000 * (name == "ours")):  # These are far smaller than KataGo's.
+        program = build_program(network, *size, form, keep=["trunk"])
+    run = on_kernels(network, program, [*OUTPUTS, "trunk"])
     expected = direct_forward(network, planes, scalars)
 
     # What the first position leaves behind must not matter.

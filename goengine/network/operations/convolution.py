@@ -14,6 +14,8 @@ from goengine.network.kernels.winograd import unpack_winograd, winograd_backward
 from goengine.network.layout import padded
 from goengine.network.operation import Gradient, Layer, Shape, Step, Target, Tensor
 
+_LEAST_PACKED = 2000  # weights. A smaller 1x1 convolution is faster in plain float32 than with its rows packed.
+
 
 @dataclass(frozen=True)
 class Convolution(Layer):
@@ -33,7 +35,7 @@ class Convolution(Layer):
 
     @property
     def uses_rounder(self) -> bool:
-        return len(self.weights) == 1 and self.source != "planes"
+        return len(self.weights) == 1 and self.source != "planes" and self.weights.size >= _LEAST_PACKED
 
     def shape(self, shapes: Mapping[str, Shape], layers: Mapping[str, Layer]) -> Shape | None:
         if self.weights.ndim != 4 or not self.weights.size:
@@ -52,7 +54,8 @@ class Convolution(Layer):
         if self.source == "planes":
             return stem_step(self.weights)
         if len(self.weights) == 1:
-            return trunk_step(self.weights[0, 0], target) if target.form else plain_step(self.weights[0, 0])
+            matrix = self.weights[0, 0]
+            return trunk_step(matrix, target) if target.form and self.uses_rounder else plain_step(matrix)
         if target.form is INT8:
             return direct_step(self.weights, target)
         # The 8 bits of a bfloat16 are too few for Winograd's transforms, so both 16-bit formats use integers here.
