@@ -10,7 +10,7 @@ from goengine.board.scoring import around
 from goengine.solver.enclosures import Survey
 from goengine.solver.rectangle import Rectangle
 
-_MARGIN = 4  # empty lines
+MARGIN = 4  # empty lines
 _ROOM = 3  # steps from any stone that are left open
 _EDGE_LINES = 2  # These are left open too, since groups run along them.
 
@@ -18,7 +18,7 @@ _EDGE_LINES = 2  # These are left open too, since groups run along them.
 class Surroundings:
     def __init__(self, game: Game, survey: Survey, region: Rectangle, mover: Colour) -> None:
         stones = set.union(*survey.stones.values())
-        kept = Rectangle.around(region.points | stones).widened(game, _MARGIN)
+        kept = Rectangle.around(region.points | stones).widened(game, MARGIN)
         middle = Rectangle(_EDGE_LINES, _EDGE_LINES, game.width - 1 - _EDGE_LINES, game.height - 1 - _EDGE_LINES)
         left_open = set(stones)
         for _ in range(_ROOM):

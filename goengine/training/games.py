@@ -11,9 +11,13 @@ from goengine.errors import GoError
 from goengine.records.corpus import HELD_OUT, is_held_out, read_corpus, stated_sizes
 from goengine.training.samples import sample_cost
 
-# Each size's share of the labelling time. Sizes without records come from the student's own games.
+# Each size's weight in the labelling time. Sizes without records come from the student's own games.
 SIZE_SHARES = {19: 72, 13: 9, 9: 13, 5: 0.3, 6: 0.3, 7: 0.7, 8: 0.5, 10: 0.5, 11: 1, 15: 1, 17: 1, 21: 0.7}
+FULL_SIZE = 19
+_FIGHT_SIZE = 12  # In the usual mix, this board holds the corners of full-size records.
+_FIGHT_SHARE = 12
 _POSITIONS_PER_RECORD = 10  # at least
+_POSITIONS_PER_CUT_RECORD = 4
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Order:
     size: int
     count: int
     texts: list[bytes]  # records to start from
+    is_fights: bool = False  # whether they are of full size, and are to be cut
 
 
 class Games:
@@ -45,6 +50,9 @@ class Games:
             raise GoError(f"too few games of the wanted sizes: one in {HELD_OUT} is held out, and none was")
         if not all_sizes:
             self._shares = {size: share for size, share in self._shares.items() if self._training[size]}
+        self._cuts_fights = all_sizes and not sizes and FULL_SIZE in usable
+        if self._cuts_fights:
+            self._shares[_FIGHT_SIZE] = _FIGHT_SHARE
         self.main_size = max(usable, key=self._shares.__getitem__)
         self.held_out = held_out[self.main_size]
         np.random.default_rng(seed).shuffle(self.held_out)
@@ -55,7 +63,8 @@ class Games:
         edges = np.cumsum(list(self._shares.values()))
         size = list(self._shares)[np.searchsorted(edges, number * 0.6180339887 % 1 * edges[-1], "right")]
         count = max(points // sample_cost(size), 1)
-        texts = self._training[size]
+        is_fights = self._cuts_fights and size == _FIGHT_SIZE
+        texts = self._training[FULL_SIZE if is_fights else size]
         shuffled = np.random.default_rng([self._seed, number, 1]).permutation(len(texts))
-        chosen = shuffled[: count // _POSITIONS_PER_RECORD + 1]
-        return Order(self._seed, number, size, count, [texts[index] for index in chosen])
+        chosen = shuffled[: count // (_POSITIONS_PER_CUT_RECORD if is_fights else _POSITIONS_PER_RECORD) + 1]
+        return Order(self._seed, number, size, count, [texts[index] for index in chosen], is_fights)

@@ -10,6 +10,7 @@ from goengine.board.points import PASS
 from goengine.jit.kernel import Array
 from goengine.network.layers import OUTPUTS, Network
 from goengine.training.examples import grid_of, move_samples
+from goengine.training.fights import FightExplorer
 from goengine.training.games import Order
 from goengine.training.positions import Explorer, played_examples
 from goengine.training.samples import Samples, board_size, joined
@@ -18,10 +19,15 @@ from goengine.training.teacher import encode_examples, label, on_cpu
 _FOLLOWED_UP = 8  # Of so many positions, the one that the student judges worst is followed by two more.
 
 
+def _explorer(student: Network, order: Order) -> Explorer:
+    kind = FightExplorer if order.is_fights else Explorer
+    return kind(student, order.size, np.random.default_rng([order.seed, order.number]))
+
+
 def encode_order(student: Network, teacher: Network, order: Order) -> tuple[int, Samples]:
     """Find positions and encode them, for a GPU to label."""
     with threadpool_limits(1):
-        explorer = Explorer(student, order.size, np.random.default_rng([order.seed, order.number]))
+        explorer = _explorer(student, order)
         return order.number, encode_examples([*islice(explorer.examples(order.texts), order.count)], student, teacher)
 
 
@@ -30,7 +36,7 @@ def label_order(
 ) -> tuple[int, Samples]:
     """Find positions and label them. A `second` teacher labels again the share that the student judges worst."""
     with threadpool_limits(1):
-        explorer = Explorer(student, order.size, np.random.default_rng([order.seed, order.number]))
+        explorer = _explorer(student, order)
         followed = order.count // (_FOLLOWED_UP + 2)
         examples = list(islice(explorer.examples(order.texts), order.count - 2 * followed))
         backend = on_cpu(teacher, order.size)

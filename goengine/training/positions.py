@@ -14,7 +14,7 @@ from goengine.board.points import PASS, SYMMETRIES, Colour
 from goengine.board.position import Position, advance
 from goengine.board.rules import RULE_SETS, Rules
 from goengine.errors import GoError
-from goengine.jit.kernel import Array
+from goengine.jit.kernel import Array, Record
 from goengine.jit.memory import clone_record
 from goengine.network.inference import infer
 from goengine.network.layers import Network
@@ -137,13 +137,17 @@ class Explorer:
         chosen = {*self._random.permutation(len(line))[:_FROM_OWN_PLAY].tolist(), max(len(line) - 2, 0), len(line) - 1}
         yield from (self._with_some_komi(new_example(line[index])) for index in sorted(chosen))
 
+    def _predict(self, example: Example) -> Record:
+        """Return the student's prediction, which lasts until its next."""
+        infer(self._student, example.position, example.legality, int(self._random.integers(SYMMETRIES)), 1.0, 1)
+        return self._student.prediction
+
     def _with_some_komi(self, example: Example) -> Example:
         """Most positions of a real game are as good as decided, and teach little about the chances of winning."""
         position = example.position
         draw = self._random.random()
         if draw < _BALANCED:
-            infer(self._student, position, example.legality, int(self._random.integers(SYMMETRIES)), 1.0, 1)
-            lead = Colour(position.to_move).sign * self._student.prediction.lead
+            lead = Colour(position.to_move).sign * self._predict(example).lead
             change = np.clip(lead, -3 * self._size, 3 * self._size) + self._random.normal(0, 2)
         else:
             change = self._random.normal(0, 0.6 * self._size) * (draw < _BALANCED + _ODD_KOMI)
