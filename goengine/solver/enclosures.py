@@ -13,6 +13,7 @@ from goengine.solver.solution import Fate
 
 _ROOMY = 24  # Stones that are nearest to this many empty points are not at stake.
 _POCKET = 3  # So few empty points beside an enclosure are added to it.
+_LARGEST_NAKADE = 6
 _FAR = 99
 _SHORT = 2  # liberties
 _FIRM = 4
@@ -49,6 +50,12 @@ class Survey:
         """Return the empty points that are nearer to a player's safe stones than to the other's."""
         own, other = (self._steps_from(self.stones[each] & self.safe) for each in (colour, colour.opponent))
         return {point for point in self.empty if own.get(point, _FAR) < other.get(point, _FAR)}
+
+    def has_room_to_live(self, chain: set[int], spaces: set[int]) -> bool:
+        """Return whether a chain and its friends reach two parts of `spaces`, or one too large for a nakade."""
+        own = self.stones[self.colour_of(chain)]
+        room = next(each for each in connected(own | spaces) if each >= chain) - own
+        return len(room) > _LARGEST_NAKADE or len([*connected(room)]) > 1
 
     def weak_groups(self) -> Iterator[set[int]]:
         """Yield the stones that are not safe, in groups of chains that share a liberty or touch at a corner."""

@@ -125,16 +125,22 @@ class Problem:
         return around(points) & self.survey.empty <= points
 
     def _survey_by(self, owners: Sequence[Ownership], target: set[int]) -> Survey:
-        """Return the survey of a crowded board, where groups are safe without facing an open space."""
+        """Return the survey of a crowded board, where groups are safe without facing an open space.
+
+        A network also owns stones that live only in seki with the target. Those lack the room for two eyes.
+        """
         group = target.union(*(group for group in self.survey.weak_groups() if group & target))
         if self.game.cover > _CROWDED:  # Living stones may then share a liberty with the target.
             group = target
+        shared = around(group) & self.survey.empty
+        chains = [chain for chain in self.survey.chains if not chain & group]
+        dead = set().union(*(chain for chain in chains if all(self.vitality(chain, each) < 0 for each in owners)))
         secure = [
             chain
-            for chain in self.survey.chains
-            if not chain & group
-            and around(chain) & self.survey.empty - around(group)
+            for chain in chains
+            if around(chain) & self.survey.empty - shared
             and all(self.vitality(chain, ownership) > _SECURE for ownership in owners)
+            and self.survey.has_room_to_live(chain, self.survey.empty - shared | dead)
         ]
         return Survey(self.game.position().board, set().union(*secure))
 

@@ -8,6 +8,7 @@ from benchmarks.cases import read_cases
 from goengine import Engine, Game, read_record
 from goengine.board.points import Colour
 from goengine.solver.group_reader import Findings, GroupReader
+from goengine.solver.problem import Problem
 from goengine.solver.solution import Fate
 from tests.solver.textbook import EYE_SPACES, shape
 from tests.support import ROOT, game_from_diagram, shared
@@ -137,6 +138,16 @@ def test_a_group_on_a_crowded_board_is_walled_in_by_the_stones_that_the_network_
     solution = engine.solve(game, "b", target="E9", visits=1000)
 
     assert (solution.status, solution.proven) == ("seki", True)
+
+
+def test_stones_that_live_only_in_seki_with_the_target_are_no_wall_however_sure_the_network_is():
+    game = read_record(ROOT / "tests" / "faults" / "seki-with-unequal-eyes.sgf").game()
+    problem = Problem.posed(game, Colour.BLACK, "E9", None)
+    all_alive = {game.point(vertex): colour.sign for colour in Colour for vertex in game.stones(colour)}
+
+    enclosure = problem.enclosure(problem.target, [all_alive], is_wide=True)
+
+    assert {*map(game.point, ("A8", "A9", "B9"))} <= enclosure.points and game.point("H9") in enclosure.wall
 
 
 @pytest.mark.parametrize(
