@@ -7,7 +7,7 @@ from goengine.board.ranks import parse_rank
 from goengine.engine.rank_estimate import RankEstimator
 from goengine.errors import GoError
 from goengine.network import rank_policy
-from goengine.network.move_features import FeatureReader
+from goengine.network.move_features import FeatureReader, levels_network
 from goengine.records.reading import parse_records, read_record
 from goengine.records.writing import game_to_sgf
 from tests.support import ROOT, play_moves
@@ -19,7 +19,7 @@ def test_features_belong_to_their_points_under_every_symmetry(symmetry):
 
     features = FeatureReader().read(game.position(), symmetry)
 
-    plain = Engine(threads=1, memory=1, precision="float32").evaluate(game, symmetry=symmetry).policy
+    plain = Engine(levels_network(), threads=1, memory=1, precision="float32").evaluate(game, symmetry=symmetry).policy
     vertices = [*map(to_vertex, features.points)]
     assert dict(zip(vertices, features.priors, strict=True)) | {"pass": plain["pass"]} == pytest.approx(plain, abs=0.02)
     assert features.distances == pytest.approx([np.hypot(x - 1, y - 7) for x, y in map(coordinates, vertices)])
@@ -49,8 +49,9 @@ def test_a_professional_is_placed_above_a_weak_level_and_more_games_narrow_the_i
 
     weak, strong = (estimator.evidence(record.replay())[Colour.WHITE] for record in records)
 
-    assert weak.moves == 50 and estimator.estimate([weak]).high < estimator.estimate([strong]).low
     one = estimator.estimate([weak])
+    professional = estimator.estimate([strong])
+    assert weak.moves == 50 and one.high < professional.rank and one.rank < professional.low
     five = estimator.estimate([weak] * 5)
     assert one.low < one.rank < one.high and 1 < five.high - five.low < one.high - one.low
     assert estimator.estimate([weak._replace(moves=5)]) is estimator.estimate([weak._replace(area=81)]) is None

@@ -5,8 +5,7 @@ import pytest
 
 from goengine import Game
 from goengine.board.points import BLACK, EMPTY, WHITE
-from goengine.network.catalogue import BUILTIN
-from goengine.network.loading import load_network
+from goengine.network.move_features import levels_network
 from goengine.training.fights import FightExplorer, corner_of
 from goengine.training.games import Games
 from goengine.training.labelling import encode_order
@@ -23,7 +22,8 @@ def corner(rows):
 
 @pytest.fixture
 def explorer():
-    return FightExplorer(load_network(BUILTIN), 12, np.random.default_rng(0))
+    """Its student's weights never change, unlike the built-in ones."""
+    return FightExplorer(levels_network(), 12, np.random.default_rng(0))
 
 
 def test_each_corner_is_mirrored_to_the_first_point():
@@ -66,7 +66,7 @@ def test_the_usual_mix_cuts_fights_from_full_size_records_and_named_sizes_do_not
     assert 9 <= len(orders) <= 12 and {order.size for order in orders} == {12}
     assert not fight_orders(12, 19) and not fight_orders(all_sizes=False)
     # These records have no fights, so the student's own games fill the order.
-    student = load_network(BUILTIN)
+    student = levels_network()
     assert encode_order(student, student, orders[0])[1]["planes"].shape == (30, 12, 12)
 
 
