@@ -6,7 +6,7 @@ others, 2022). The positions are from a game in the package, and the result is k
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -109,12 +109,12 @@ class _Calibration:
                 save_arrays(self._path, self._rounded)
 
 
-def rounded_program(network: Network, width: int, height: int, form: Format) -> Program:
+def rounded_program(network: Network, width: int, height: int, form: Format, keep: Collection[str] = ()) -> Program:
     """Return `build_program`'s result, with weights in bytes rounded by calibration."""
     if form is not INT8:
-        return build_program(network, width, height, form)
+        return build_program(network, width, height, form, keep)
     calibration = _Calibration(network)
     with np.errstate(all="ignore"):
-        program = build_program(network, width, height, form, (), lambda layer: partial(calibration.round, layer))
+        program = build_program(network, width, height, form, keep, lambda layer: partial(calibration.round, layer))
     calibration.save()
     return program

@@ -9,12 +9,13 @@ from goengine.board.points import SYMMETRIES
 from goengine.board.position import LEGAL
 from goengine.errors import GoError
 from goengine.jit.kernel import Array
-from goengine.network.calibration import EXACT_ENOUGH
+from goengine.network.calibration import EXACT_ENOUGH, rounded_program
 from goengine.network.forward import on_kernels
 from goengine.network.inference import can_cycle
 from goengine.network.layers import OUTPUTS, Backend, Network
 from goengine.network.operations.activation import Activation, Function
 from goengine.network.operations.convolution import Convolution
+from goengine.network.precision import choose_format
 from goengine.network.program import build_program
 from goengine.training.examples import Example, grid_of, inputs
 from goengine.training.samples import HINT_SCALE, Samples, board_size, rows, sample_count, turned
@@ -35,6 +36,11 @@ def encode_examples(examples: Sequence[Example], student: Network, teacher: Netw
 
 def on_cpu(network: Network, size: int, names: Sequence[str] = (*OUTPUTS, "hint")) -> Backend:
     return on_kernels(network, build_program(network, size, size, EXACT_ENOUGH, names), names)
+
+
+def for_labels(teacher: Network, size: int, names: Sequence[str] = (*OUTPUTS, "hint")) -> Backend:
+    """Return a back end in the fastest format that is accurate for a teacher."""
+    return on_kernels(teacher, rounded_program(teacher, size, size, choose_format(teacher, "auto"), names), names)
 
 
 def _softmax(logits: Array) -> Array:
