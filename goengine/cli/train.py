@@ -98,14 +98,6 @@ def distill() -> type["Trainer"]:
     return Distillation
 
 
-@_method(recipes.DistillRecipe)
-def fights() -> type["Trainer"]:
-    """Distil on local fights, to make a network for `solve`."""
-    from goengine.training.distill import FightDistillation
-
-    return FightDistillation
-
-
 @_method(recipes.SupervisedRecipe)
 def supervised() -> type["Trainer"]:
     """Learn a policy network from the moves of game records."""

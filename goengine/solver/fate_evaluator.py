@@ -1,7 +1,8 @@
 """The evaluator of the network's search for a problem. A leaf's value is not who wins, but whose the stones become.
 
 A network that sees no ko threats takes a ko for a clean result. So either player may retake a ko at once, at a price.
-The first to do so is the only one who may, for the rest of that line.
+The first to do so is the only one who may, for the rest of that line. In place of a lead, a leaf has 1 if that was
+Black and -1 if it was White, so a move's mean lead tells whether its result rests on a ko.
 """
 
 from typing import Any, NamedTuple
@@ -72,7 +73,8 @@ def _evaluate(tree: Tree, leaves: Array, random: Record, state: FateState) -> No
         ko = position.board.ko
         if may_retake and ko != PASS and tree.header.avoid_until[position.to_move, ko] <= leaf.depth:
             _add_move(evaluation, ko, _RETAKE_PRIOR)
-        value = _KO_PRICE * ((retaker == WHITE) - (retaker == BLACK))
+        evaluation.values.lead = (retaker == BLACK) - (retaker == WHITE)
+        value = -_KO_PRICE * evaluation.values.lead
         for point in range(end_point(position.board)):
             value += state.weights[point] * evaluation.ownership[point]
         evaluation.values.result = value

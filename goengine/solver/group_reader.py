@@ -1,8 +1,10 @@
 """Reading a problem's groups with the proof search, in enclosures that widen until the result is a proof."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from goengine.board.points import PASS
 from goengine.solver.allowance import Allowance
 from goengine.solver.problem import Opinion, Problem
 from goengine.solver.proved import proved_solution
@@ -11,6 +13,7 @@ from goengine.solver.reading import hopeless_moves, read_fate
 from goengine.solver.solution import Fate, Solution, Variation
 
 _PROOF_SHARE = 0.6
+_SURELY_DEAD = -0.5  # vitality
 _USUAL_EMPTY = 20  # With more empty points than this, a proof is quick or out of reach.
 
 
@@ -69,16 +72,19 @@ class GroupReader:
         if not wide:
             return solution.as_opinion()
         longer = survey.lengthened(wide)
+        prover = narrow
         try:
+            if self._is_disputed(solution) and longer.fits and survey.supports(longer, Fate.SEKI):
+                wide = longer  # The border is the likely cause, so no time goes on the step between.
             if wide != narrow.enclosure:
-                solution = self._solve(self._prover(wide), solution, allowance)
+                solution = self._solve(prover := self._prover(wide), solution, allowance)
             if not survey.supports(wide, solution.best.fate) or not longer.fits:
                 return solution.as_opinion()
             if solution.best.fate != Fate.ALIVE and longer != wide:
-                solution = self._solve(self._prover(longer), solution, allowance)
+                solution = self._solve(prover := self._prover(longer), solution, allowance)
                 wide = longer
         except Unproved:
-            return solution.as_opinion()
+            return self._unfinished(prover, solution)
         if not survey.supports(wide, solution.best.fate):
             return solution.as_opinion()
         is_proved = solution.otherwise.proven and survey.supports(wide, solution.otherwise.fate)
@@ -86,12 +92,30 @@ class GroupReader:
             is_proved = self._holds(longer, solution.otherwise, allowance)
         return replace(solution, otherwise=replace(solution.otherwise, proven=is_proved))
 
+    def _is_disputed(self, solution: Solution) -> bool:
+        """Return whether a kill was read that the network does not expect."""
+        target = {*map(self.problem.game.point, solution.target)}
+        is_kill = solution.best.fate == Fate.DEAD and solution.defender != self.problem.mover
+        return is_kill and self.problem.vitality(target, self.first.ownership) > _SURELY_DEAD
+
+    def _unfinished(self, prover: Prover, draft: Solution) -> Solution:
+        """Return a smaller enclosure's solution as an opinion, unless this one has shown that its attack fails."""
+        problem = self.problem
+        is_attack = draft.defender != problem.mover and draft.status in ("dead", "ko")
+        with suppress(Unproved):
+            if is_attack and prover.reaches(prover.start(problem.mover), Fate.SEKI, Allowance(0)):
+                best = Variation(problem.mover, (), Fate.ALIVE, False)  # There was no time to rule out a seki.
+                otherwise = replace(best, first=draft.defender)
+                return replace(problem.solution({*prover.enclosure.target}, best, [PASS], otherwise), is_settled=True)
+        return draft.as_opinion()
+
     def _solve(self, prover: Prover, draft: Solution | None, allowance: Allowance, share: float = 1) -> Solution:
         """`draft` is the solution in a smaller enclosure. `share` of the allowance may go on more than the fate."""
         problem = self.problem
         known = map(problem.game.point, draft.moves if draft and not draft.is_settled else ())
         order = list(dict.fromkeys([*known, *self.first.moves]))
-        fate = read_fate(prover, prover.start(problem.mover), order, allowance.part(0.7))
+        may_live = bool(draft and self._is_disputed(draft))
+        fate = read_fate(prover, prover.start(problem.mover), order, allowance.part(0.85), may_live)
         return proved_solution(problem, prover, fate, order, self.second, allowance.part(share), self.with_variations)
 
     def _holds(self, enclosure: Enclosure, variation: Variation, allowance: Allowance) -> bool:

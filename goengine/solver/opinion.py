@@ -19,10 +19,12 @@ from goengine.solver.surroundings import Surroundings
 
 _CACHE_SHARE = 0.25
 _SURE_VISITS = 4  # A line ends where the search has looked less often than this.
+_SURE_KO = 0.5  # the share of the lines in which one player retakes a ko at once
 _MOST_KOMI = 100
 # The answer to a problem is seldom the move that a player thinks of first, and so the priors are flattened.
+# The score decides between moves that win the same stones.
 _SETTINGS = Settings(
-    static_score=0, dynamic_score=0, puct=2, puct_variance=0, policy_temperature=1.5, value_weighting=0.6
+    static_score=0, dynamic_score=0.35, puct=2, puct_variance=0, policy_temperature=1.5, value_weighting=0.6
 )
 _CONTENDERS = (10, 4, 2)  # in each round of a thorough search
 _OVERRULING_PRIOR = 1000  # Moves that have this get equal visits, whatever their values.
@@ -80,6 +82,7 @@ class Adviser:
             [shown.point(candidate.vertex) for candidate in ranked],
             [shown.point(vertex) for vertex in best.pv[:length]],
             {shown.point(vertex): mover.sign * owner for vertex, owner in owners},
+            mover if best.score_lead > _SURE_KO else mover.opponent if best.score_lead < -_SURE_KO else None,
         )
 
     def _even_out(self, game: Game) -> None:

@@ -32,6 +32,7 @@ class Opinion(NamedTuple):
     moves: list[int]  # those that were searched, best first
     line: list[int]
     ownership: Ownership  # after the best move
+    retaker: Colour | None  # who then needs ko threats
 
 
 @dataclass(frozen=True)
@@ -149,13 +150,12 @@ class Problem:
         return self.survey.colour_of(stones).sign * sum(ownership[point] for point in stones) / len(stones)
 
     def believed(self, first: Colour, target: set[int], opinion: Opinion) -> Variation:
-        """Return what the network's search makes of a target. It expects a ko if its line retakes one at once."""
+        """Return what the network's search makes of a target."""
         line = self.playable(first, opinion.line)
         vitality = max(self.vitality(chain, opinion.ownership) for chain in self.survey.chains if chain & target)
         fate = Fate.ALIVE if vitality > _SURE else Fate.DEAD if vitality < -_SURE else None
-        if len(line) < len(opinion.line):
-            taker = first if len(line) % 2 else first.opponent
-            fate = Fate.KO_FOR_DEFENDER if taker == self.survey.colour_of(target) else Fate.KO_FOR_ATTACKER
+        if opinion.retaker:
+            fate = Fate.KO_FOR_ATTACKER if opinion.retaker == self.survey.colour_of(target) else Fate.KO_FOR_DEFENDER
         return Variation(first, line, fate, False)
 
     def solution(self, target: set[int], best: Variation, moves: Sequence[int], otherwise: Variation) -> Solution:

@@ -30,23 +30,33 @@ def in_rounds(
         nodes = max(_GROWTH * nodes, _FIRST_NODES)
 
 
-def read_fate(prover: Prover, situation: Situation, order: Sequence[int], allowance: Allowance) -> Fate:
-    """Return the fate, or raise Unproved. `order` has the likeliest first moves, which get half of the search."""
+def read_fate(
+    prover: Prover, situation: Situation, order: Sequence[int], allowance: Allowance, may_live: bool = False
+) -> Fate:
+    """Return the fate, or raise Unproved. `order` has the likeliest first moves, which get half of the search.
+
+    For a group that `may_live` an attack, life is tried first. That saves proving that there is no clean kill.
+    """
+    if may_live and not _achieves(prover, situation, Fate.KO_FOR_DEFENDER, order, allowance):
+        return Fate.ALIVE if prover.reaches(situation, Fate.ALIVE, allowance) else Fate.SEKI
+    _achieves(prover, situation, Fate.DEAD if situation.mover == ATTACKER else Fate.SEKI, order, allowance)
+    return prover.fate(situation, allowance)
+
+
+def _achieves(prover: Prover, situation: Situation, fate: Fate, order: Sequence[int], allowance: Allowance) -> bool:
     children = prover.moves(situation)
-    wanted = Fate.DEAD if situation.mover == ATTACKER else Fate.SEKI
     favourites = [move for move in order if move in children and move != PASS]
     nodes = _FIRST_NODES
     while allowance.nodes_left():
         with suppress(Unproved):
-            prover.achieves(situation, situation.mover, wanted, allowance.part(nodes=2 * nodes))
-            break
+            return prover.achieves(situation, situation.mover, fate, allowance.part(nodes=2 * nodes))
         for rank, move in enumerate(favourites[:_FAVOURITES]):
             with suppress(Unproved):
-                if prover.achieves(children[move], situation.mover, wanted, allowance.part(nodes=nodes >> rank)):
+                if prover.achieves(children[move], situation.mover, fate, allowance.part(nodes=nodes >> rank)):
                     break
                 favourites.remove(move)
         nodes *= 2
-    return prover.fate(situation, allowance)
+    return prover.achieves(situation, situation.mover, fate, allowance)
 
 
 def judge_moves(

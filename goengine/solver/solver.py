@@ -84,10 +84,14 @@ def _checked(problem: Problem, reading: Solution, believed: Solution, opinion: O
 def _still_settled(problem: Problem, settled: Sequence[Solution], believed: Solution) -> Solution | None:
     """Return the solution in which the network's target needs no move, unless the network has found otherwise."""
     for solution in settled:
-        if solution.proven and solution.target == believed.target:
-            # A problem that has no answer is more likely to have one beyond the enclosure's open border.
-            if believed.best.fate == solution.best.fate or problem.is_closed(solution.enclosure):
-                return replace(solution, moves=believed.moves)
-            if believed.best.fate is None:
-                return replace(solution.as_opinion(), moves=believed.moves)
+        if solution.target != believed.target:
+            continue
+        # A problem that has no answer is more likely to have one beyond the enclosure's open border.
+        if solution.proven and (believed.best.fate == solution.best.fate or problem.is_closed(solution.enclosure)):
+            return replace(solution, moves=believed.moves)
+        is_unclear = believed.best.fate is None
+        is_ko = believed.best.fate is not None and believed.best.fate.is_ko
+        # An enclosure's border helps the attacker, so life that was read counts for more than a death.
+        if (solution.proven and is_unclear) or (solution.best.fate == Fate.ALIVE and (is_unclear or is_ko)):
+            return replace(solution.as_opinion(), moves=believed.moves)
     return None

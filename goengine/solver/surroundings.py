@@ -16,12 +16,9 @@ _EDGE_LINES = 2  # These are left open too, since groups run along them.
 
 
 class Surroundings:
-    def __init__(
-        self, game: Game, survey: Survey, region: Rectangle, mover: Colour, kept: Rectangle | None = None
-    ) -> None:
-        """`kept` is the part of the board to show, if it is not to be cut as small as it can be."""
+    def __init__(self, game: Game, survey: Survey, region: Rectangle, mover: Colour) -> None:
         stones = set.union(*survey.stones.values())
-        kept = kept or Rectangle.around(region.points | stones).widened(game, MARGIN)
+        kept = Rectangle.around(region.points | stones).widened(game, MARGIN)
         middle = Rectangle(_EDGE_LINES, _EDGE_LINES, game.width - 1 - _EDGE_LINES, game.height - 1 - _EDGE_LINES)
         left_open = set(stones)
         for _ in range(_ROOM):

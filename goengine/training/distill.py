@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import ClassVar
 
 import numpy as np
@@ -17,8 +16,6 @@ from goengine.network.layers import OUTPUTS, Network
 from goengine.network.loading import load_network
 from goengine.network.operations.convolution import Convolution
 from goengine.network.twin import on_device
-from goengine.training.examples import Example
-from goengine.training.fights import FightExplorer
 from goengine.training.from_records import RecordsTrainer
 from goengine.training.games import Games, Order
 from goengine.training.labelling import encode_order, label_order
@@ -27,7 +24,7 @@ from goengine.training.samples import HINT_SCALE, Samples, board_size, rows
 from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
 
 _CALIBRATION = 200  # positions from which the hints are chosen
-_HELD_OUT_FIGHT_SIZE = 12
+
 _RIDGE = 1e-3  # of the points, added to the diagonal
 
 
@@ -43,8 +40,7 @@ def _hint_weights(student: Network, samples: Samples) -> Array:
 class Distillation(RecordsTrainer):
     method = "distill"
     losses: ClassVar = {"policy": 1.0, "soft_policy": 2.0, "outcome": 2.0, "score": 1.0, "ownership": 8.0, "hint": 3.0}
-    measures: ClassVar[tuple[str, ...]] = ("matches_teacher", "matches_record", "lead_error")
-    is_for_fights = False
+    measures = ("matches_teacher", "matches_record", "lead_error")
     report = (
         "{labelled:,} positions, {trained:,} samples; loss {loss:.3f}, the teacher's move {matches_teacher:.1%}, "
         "the record's {matches_record:.1%}"
@@ -61,7 +57,7 @@ class Distillation(RecordsTrainer):
             raise GoError("--second-teacher saves a CPU's time; with --device, give that network as --teacher")
         if self._second:
             self._notes["second_teacher"] = self._second.name
-        self._games = Games(recipe.games, recipe.max_games, recipe.sizes, recipe.seed, mostly_fights=self.is_for_fights)
+        self._games = Games(recipe.games, recipe.max_games, recipe.sizes, recipe.seed)
 
     def _open(self) -> None:
         super()._open()
@@ -78,7 +74,7 @@ class Distillation(RecordsTrainer):
             samples = encode_examples(self._held_out_examples(), self._initial, self._teacher)
             teacher = with_hints(self._teacher, rows(samples, slice(_CALIBRATION)))
             save_network(teacher, path)
-            return label(samples, teacher, on_cpu(teacher, board_size(samples)))
+            return label(samples, teacher, on_cpu(teacher, self._games.main_size))
 
         self._validation = self._held_out(labelled)
         self._teacher = load_network(path)
@@ -93,17 +89,3 @@ class Distillation(RecordsTrainer):
 
     def _finished(self, samples: Samples) -> Samples:
         return label(samples, self._teacher, self._backend) if self._backend else samples
-
-
-class FightDistillation(Distillation):
-    """It makes a network for `solve`, whose values are ownership. That is in doubt on few of a board's points."""
-
-    method = "fights"
-    losses: ClassVar = Distillation.losses | {"ownership": 30.0}
-    measures = ("matches_teacher", "lead_error")
-    is_for_fights = True
-    report = "{labelled:,} positions, {trained:,} samples; loss {loss:.3f}, the teacher's move {matches_teacher:.1%}"
-
-    def _held_out_examples(self) -> list[Example]:
-        explorer = FightExplorer(self._initial, _HELD_OUT_FIGHT_SIZE, np.random.default_rng(self._recipe.seed))
-        return list(islice(explorer.examples(self._games.held_out), self._recipe.validation))

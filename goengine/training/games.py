@@ -14,11 +14,10 @@ from goengine.training.samples import sample_cost
 # Each size's weight in the labelling time. Sizes without records come from the student's own games.
 SIZE_SHARES = {19: 72, 13: 9, 9: 13, 5: 0.3, 6: 0.3, 7: 0.7, 8: 0.5, 10: 0.5, 11: 1, 15: 1, 17: 1, 21: 0.7}
 FULL_SIZE = 19
-# The same for boards that hold a fight, cut from a full-size record: in the usual mix, and in a run for fights.
-_FIGHT_SHARES = {12: 12.0}
-_MOSTLY_FIGHTS = {11: 400.0, 12: 400.0, 13: 250.0}
+_FIGHT_SIZE = 12  # In the usual mix, this board holds the corners of full-size records.
+_FIGHT_SHARE = 12
 _POSITIONS_PER_RECORD = 10  # at least
-_POSITIONS_PER_CUT_RECORD = 3
+_POSITIONS_PER_CUT_RECORD = 4
 
 
 @dataclass(frozen=True)
@@ -33,13 +32,7 @@ class Order:
 
 class Games:
     def __init__(
-        self,
-        sources: Sequence[Path],
-        most: int,
-        sizes: Sequence[int],
-        seed: int,
-        all_sizes: bool = True,
-        mostly_fights: bool = False,
+        self, sources: Sequence[Path], most: int, sizes: Sequence[int], seed: int, all_sizes: bool = True
     ) -> None:
         """Read up to `most` games from each file. Without `sizes`, use the usual mix.
 
@@ -57,11 +50,9 @@ class Games:
             raise GoError(f"too few games of the wanted sizes: one in {HELD_OUT} is held out, and none was")
         if not all_sizes:
             self._shares = {size: share for size, share in self._shares.items() if self._training[size]}
-        self._fight_shares: dict[int, float] = {}
-        if all_sizes and not sizes and FULL_SIZE in usable:
-            self._fight_shares = _MOSTLY_FIGHTS if mostly_fights else _FIGHT_SHARES
-        elif mostly_fights:
-            raise GoError("fights are cut from 19x19 records, so give some of those, and no --size")
+        self._cuts_fights = all_sizes and not sizes and FULL_SIZE in usable
+        if self._cuts_fights:
+            self._shares[_FIGHT_SIZE] = _FIGHT_SHARE
         self.main_size = max(usable, key=self._shares.__getitem__)
         self.held_out = held_out[self.main_size]
         np.random.default_rng(seed).shuffle(self.held_out)
@@ -69,11 +60,10 @@ class Games:
     def order(self, number: int, points: int) -> Order:
         """Return a job for positions with about `points` points in all."""
         # Steps of the golden ratio spread evenly, so even a short run gets each size's share.
-        edges = np.cumsum([*self._shares.values(), *self._fight_shares.values()])
-        choice = int(np.searchsorted(edges, number * 0.6180339887 % 1 * edges[-1], "right"))
-        size = [*self._shares, *self._fight_shares][choice]
-        is_fights = choice >= len(self._shares)
+        edges = np.cumsum(list(self._shares.values()))
+        size = list(self._shares)[np.searchsorted(edges, number * 0.6180339887 % 1 * edges[-1], "right")]
         count = max(points // sample_cost(size), 1)
+        is_fights = self._cuts_fights and size == _FIGHT_SIZE
         texts = self._training[FULL_SIZE if is_fights else size]
         shuffled = np.random.default_rng([self._seed, number, 1]).permutation(len(texts))
         chosen = shuffled[: count // (_POSITIONS_PER_CUT_RECORD if is_fights else _POSITIONS_PER_RECORD) + 1]

@@ -1,7 +1,6 @@
 """The jobs that turn records into samples, on any core."""
 
 import math
-from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
@@ -10,12 +9,14 @@ from threadpoolctl import threadpool_limits
 from goengine.board.points import PASS
 from goengine.jit.kernel import Array
 from goengine.network.layers import OUTPUTS, Network
-from goengine.training.examples import Example, grid_of, move_samples
+from goengine.training.examples import grid_of, move_samples
 from goengine.training.fights import FightExplorer
 from goengine.training.games import Order
 from goengine.training.positions import Explorer, played_examples
 from goengine.training.samples import Samples, board_size, joined
 from goengine.training.teacher import encode_examples, for_labels, label, on_cpu
+
+_FOLLOWED_UP = 8  # Of so many positions, the one that the student judges worst is followed by two more.
 
 
 def _explorer(student: Network, order: Order) -> Explorer:
@@ -36,28 +37,23 @@ def label_order(
     """Find positions and label them. A `second` teacher labels again the share that the student judges worst."""
     with threadpool_limits(1):
         explorer = _explorer(student, order)
-        followed = [int(share * order.count / 2) for share in explorer.follow_ups]  # Each gets two more.
-        examples = latest = list(islice(explorer.examples(order.texts), order.count - 2 * sum(followed)))
+        followed = order.count // (_FOLLOWED_UP + 2)
+        examples = list(islice(explorer.examples(order.texts), order.count - 2 * followed))
         backend = for_labels(teacher, order.size)
-        parts = [label(encode_examples(examples, student, teacher), teacher, backend)]
-        for count in filter(None, followed):
-            moves = _first_choices(latest, parts[-1])
-            worst = np.argsort(-misjudged_points(student, parts[-1]))[:count]
-            latest = [each for index in worst for each in explorer.after(latest[index], int(moves[index]))]
-            examples = examples + latest
-            parts.append(label(encode_examples(latest, student, teacher), teacher, backend))
-        samples = joined(parts)
+        samples = label(encode_examples(examples, student, teacher), teacher, backend)
+        if followed:
+            moves = grid_of(examples).ravel()[samples["policy"].reshape(len(examples), -1).argmax(1)]
+            moves[samples["policy"].max((1, 2)) < samples["pass"]] = PASS
+            worst = np.argsort(-misjudged_points(student, samples))[:followed]
+            later = [each for index in worst for each in explorer.after(examples[index], int(moves[index]))]
+            examples += later
+            samples = joined([samples, label(encode_examples(later, student, teacher), teacher, backend)])
         if second:
             worst = np.argsort(-misjudged_points(student, samples))[: math.ceil(second_share * len(examples))]
             encoded = encode_examples([examples[index] for index in worst], student, second)
             for name, array in label(encoded, second, for_labels(second, order.size, [*OUTPUTS])).items():
                 samples[name][worst] = array
         return order.number, samples
-
-
-def _first_choices(examples: Sequence[Example], samples: Samples) -> Array:
-    moves = grid_of(examples).ravel()[samples["policy"].reshape(len(examples), -1).argmax(1)]
-    return np.where(samples["policy"].max((1, 2)) < samples["pass"], PASS, moves)
 
 
 def misjudged_points(student: Network, samples: Samples) -> Array:

@@ -16,7 +16,6 @@ from goengine.board.rules import RULE_SETS, Rules
 from goengine.errors import GoError
 from goengine.jit.kernel import Array, Record
 from goengine.jit.memory import clone_record
-from goengine.network.calibration import EXACT_ENOUGH
 from goengine.network.inference import infer
 from goengine.network.layers import Network
 from goengine.records.reading import parse_records
@@ -37,6 +36,7 @@ _FROM_RECORD = 10  # positions taken from each record
 _PLAYED_FROM_RECORD = 40  # and where no teacher has to label them, so that reading is what they cost
 _DETOURS = 3  # short lines that the student plays from a record
 _DETOUR_LENGTH = 10  # their most moves
+_FOLLOW_UP_LENGTH = 6  # the most moves after a position that the student misjudged
 _PLAYED_OUT = 0.2  # the share of records that the student finishes
 _FROM_OWN_PLAY = 16  # positions taken from such an ending, or from a game of the student's own
 _BLUNDERS = 0.04  # the share of the student's moves that are drawn nearly at random
@@ -83,14 +83,10 @@ def plain_examples(texts: Sequence[bytes], size: int, count: int, random: np.ran
 class Explorer:
     """Makes varied positions on one size of board."""
 
-    # The shares of the positions that follow those which the student misjudged, those which follow these, and so on.
-    follow_ups: tuple[float, ...] = (0.2,)
-    _follow_up_length = 6  # their most moves
-
     def __init__(self, student: Network, size: int, random: np.random.Generator) -> None:
         self._size = size
         self._random = random
-        self._student = policy_runner(student, size, EXACT_ENOUGH)
+        self._student = policy_runner(student, size)
 
     def examples(self, texts: Sequence[bytes]) -> Iterator[Example]:
         """Yield positions for ever: from the records, and when they run out, from games of the student's own."""
@@ -120,7 +116,7 @@ class Explorer:
             position = clone_record(example.position)
             for point in first:
                 advance(position, point, position.to_move)
-            self._play(position, int(self._random.integers(self._follow_up_length)) + 1 - len(first))
+            self._play(position, int(self._random.integers(_FOLLOW_UP_LENGTH)) + 1 - len(first))
             yield new_example(position)
 
     def _some_rules(self) -> Rules:

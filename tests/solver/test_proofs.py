@@ -6,6 +6,7 @@ import pytest
 
 from goengine.solver.allowance import Allowance
 from goengine.solver.prover import Unproved
+from goengine.solver.reading import read_fate
 from goengine.solver.solution import Fate
 from tests.solver.exhaustive import DEFENDER, differences, random_region
 
@@ -27,6 +28,18 @@ def test_neither_a_full_table_nor_threads_change_a_proof(settings, monkeypatch):
         fates, wrong = differences(random_region(seed, 6), seed, 3, **settings)
 
         assert fates and wrong == [], seed
+
+
+def test_trying_life_first_changes_no_fate():
+    seen = set()
+    for seed in range(45, 70, 2):
+        region = random_region(seed, 6)
+        attacks = {fate: position for position, fate in region.fates().items() if position[2] != DEFENDER}
+        for fate, position in attacks.items():
+            seen.add(fate)
+
+            assert read_fate(region.prover(), region.situation(*position), [], Allowance(), may_live=True) == fate
+    assert seen >= {Fate.DEAD, Fate.SEKI, Fate.ALIVE}
 
 
 def test_a_search_that_runs_out_claims_nothing_and_can_go_on():

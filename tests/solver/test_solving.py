@@ -7,9 +7,13 @@ import pytest
 from benchmarks.cases import read_cases
 from goengine import Engine, Game, read_record
 from goengine.board.points import Colour
+from goengine.network.move_features import levels_network
+from goengine.solver.allowance import Allowance
 from goengine.solver.group_reader import Findings, GroupReader
+from goengine.solver.opinion import Adviser
 from goengine.solver.problem import Problem
-from goengine.solver.solution import Fate
+from goengine.solver.prover import Prover
+from goengine.solver.solution import Fate, Variation
 from tests.solver.textbook import EYE_SPACES, shape
 from tests.support import ROOT, game_from_diagram, shared
 
@@ -178,3 +182,57 @@ def test_a_ko_is_not_begun_by_wasting_a_threat(engine):
     solution = engine.solve(game, region=":".join(case["region"]), visits=6000)
 
     assert (solution.status, solution.moves, solution.line[0]) == ("ko", ("S1", "T4"), "S1")
+
+
+@pytest.mark.parametrize(
+    ("diagram", "fate"),
+    [("straight three", Fate.DEAD), ("an eye space of bent four in the corner", Fate.KO_FOR_ATTACKER)],
+)
+def test_the_networks_search_tells_a_ko_from_a_clean_result(diagram, fate):
+    game, stones = shape(EYE_SPACES[diagram][0])
+    problem = Problem.posed(game, Colour.BLACK, stones[-1], None)
+
+    opinion = Adviser(levels_network(), 1, 1 << 24, 1, "float32").opinion(
+        problem, Colour.BLACK, Allowance.of(1000, None, None)
+    )
+
+    assert problem.believed(Colour.BLACK, problem.target, opinion).fate == fate
+
+
+def test_a_kill_in_a_narrow_enclosure_is_dropped_once_a_larger_one_has_refuted_it(engine):
+    game = textbook("straight five")
+    true = engine.solve(game, "b")
+    problem = Problem.posed(game, Colour.BLACK, true.target[0], None)
+    draft = replace(true, best=replace(true.best, fate=Fate.DEAD), is_settled=False)
+    prover = Prover(game.position().board, problem.survey.enclose(problem.target, problem.survey.empty), 1 << 20)
+    reader = GroupReader(problem, None, None, 0, 1, False)
+
+    before = reader._unfinished(prover, draft)
+    prover.reaches(prover.start(Colour.BLACK), Fate.SEKI, Allowance())
+    after = reader._unfinished(prover, draft)
+
+    assert (before.status, before.proven) == ("dead", False)
+    assert (after.status, after.proven, after.is_settled) == ("alive", False, True)
+
+
+@pytest.mark.parametrize(
+    ("read", "believed", "status"),
+    [
+        (Fate.ALIVE, None, "alive"),
+        (Fate.ALIVE, Fate.KO_FOR_ATTACKER, "alive"),
+        (Fate.ALIVE, Fate.DEAD, "dead"),
+        (Fate.DEAD, None, "unknown"),
+    ],
+)
+def test_life_that_was_read_without_a_proof_stands_unless_the_network_kills(
+    engine, monkeypatch, read, believed, status
+):
+    game = textbook("straight five")
+    true = engine.solve(game, "b").as_opinion()
+    reading = replace(true, best=replace(true.best, fate=read))
+    monkeypatch.setattr(GroupReader, "read_likely_targets", lambda *_: Findings(None, [reading], []))
+    monkeypatch.setattr(Problem, "believed", lambda _, first, *__: Variation(first, (), believed, False))
+
+    solution = engine.solve(game, "b", target=true.target[0], visits=20)
+
+    assert (solution.status, solution.proven) == (status, False)

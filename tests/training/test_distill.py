@@ -11,6 +11,7 @@ from goengine import Engine
 from goengine.board.points import PASS
 from goengine.cli.main import main
 from goengine.errors import GoError
+from goengine.jit.formats import INT8
 from goengine.network.catalogue import BUILTIN
 from goengine.network.layers import OUTPUTS
 from goengine.network.loading import load_network
@@ -22,8 +23,8 @@ from goengine.training.games import Games
 from goengine.training.labelling import label_order, misjudged_points
 from goengine.training.positions import Explorer, plain_examples
 from goengine.training.recipe import DistillRecipe
-from goengine.training.samples import sample_cost, turned
-from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
+from goengine.training.samples import HINT_SCALE, sample_cost, turned
+from goengine.training.teacher import encode_examples, for_labels, label, on_cpu, with_hints
 from goengine.training.window import Window
 from tests.support import random_game
 from tests.training.support import TEACHER, open_and_close, train_to_the_end, train_until
@@ -158,6 +159,19 @@ def test_labels_are_what_the_engine_gets_from_the_teacher_on_either_back_end(inp
         assert labels["outcome"].tolist() == pytest.approx([expected.win, expected.loss, expected.no_result], abs=1e-3)
         assert (labels["ownership"].ravel() / 127).tolist() == pytest.approx(expected.ownership, abs=0.01)
         assert game.vertices()[labels["played"].argmax()] == game.moves[-1].vertex
+
+
+def test_labels_in_bytes_are_near_the_exact_ones_and_keep_their_hints(inputs, monkeypatch):
+    builtin = load_network(BUILTIN)
+    examples = plain_examples(Games([inputs], 1000, [5], 0).held_out, 5, 20, np.random.default_rng(0))
+    samples = encode_examples(examples, builtin, builtin)
+    teacher = with_hints(builtin, samples)
+    monkeypatch.setattr("goengine.training.teacher.choose_format", lambda *_: INT8)
+
+    narrow, exact = (label(samples, teacher, backend(teacher, 5)) for backend in (for_labels, on_cpu))
+
+    for name, unit in (("ownership", 127), ("hint", HINT_SCALE)):
+        assert 0 < np.abs(narrow[name] / unit - exact[name] / unit).mean() < 0.1, name
 
 
 def test_positions_vary_in_rules_and_komi_and_reach_the_passes(inputs):

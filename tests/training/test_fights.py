@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -6,22 +5,17 @@ import pytest
 
 from goengine import Game
 from goengine.board.points import BLACK, EMPTY, WHITE
-from goengine.errors import GoError
 from goengine.network.move_features import levels_network
-from goengine.training.distill import FightDistillation
-from goengine.training.fights import FightExplorer, cut_at
-from goengine.training.games import Games, Order
-from goengine.training.labelling import encode_order, label_order
-from goengine.training.recipe import DistillRecipe
-from goengine.training.teacher import with_hints
-from tests.training.support import open_and_close
+from goengine.training.fights import FightExplorer, corner_of
+from goengine.training.games import Games
+from goengine.training.labelling import encode_order
 
 STRAIGHT_THREE = ["...OX", "OOOOX", "XXXXX"]
 TWO_EYES = [".O.OX", "OOOOX", "XXXXX"]
 
 
 def corner(rows):
-    colours = np.full((12, 12), EMPTY)
+    colours = np.full((8, 8), EMPTY)
     colours[: len(rows), : len(rows[0])] = [[{".": EMPTY, "X": BLACK, "O": WHITE}[c] for c in row] for row in rows]
     return colours
 
@@ -32,24 +26,15 @@ def explorer():
     return FightExplorer(levels_network(), 12, np.random.default_rng(0))
 
 
-@pytest.mark.parametrize(("black", "white"), [("C2", "A1"), ("S3", "T1"), ("B17", "A19"), ("R18", "T19")])
-def test_a_cut_at_a_corner_is_turned_so_that_the_corner_is_first_and_its_nearest_edge_the_first_row(black, white):
+def test_each_corner_is_mirrored_to_the_first_point():
     game = Game(19)
-    game.set_up(black=[black], white=[white, "K10"])
-
-    cut = cut_at(game, game.point(black), 12, np.random.default_rng(0))
-
-    assert (np.argwhere(cut == BLACK).tolist(), np.argwhere(cut == WHITE).tolist()) == ([[1, 2]], [[0, 0]])
-
-
-def test_a_cut_at_a_side_keeps_its_distance_from_the_edge_and_stays_clear_of_the_corners():
-    game = Game(19)
-    game.set_up(black=[f"S{row}" for row in range(1, 20)])
+    game.set_up(black=["A1", "T1", "A19", "T19"], white=["B1", "R1", "A17", "T18"])
     random = np.random.default_rng(0)
 
-    for _ in range(20):
-        rows, columns = np.nonzero(cut_at(game, game.point("R10"), 12, random) == BLACK)
-        assert {*rows} == {1} and len(columns) >= 6 and 0 < min(columns) < max(columns) < 11
+    corners = [corner_of(game, 8, random) for _ in range(30)]
+
+    assert all(each[0, 0] == BLACK and (each != EMPTY).sum() == 2 for each in corners)
+    assert {tuple(np.argwhere(each == WHITE)[0]) for each in corners} == {(0, 1), (0, 2), (2, 0), (1, 0)}
 
 
 def test_an_unsettled_corner_is_kept_whole_and_komi_pays_for_the_rest_of_the_board(explorer):
@@ -85,44 +70,11 @@ def test_the_usual_mix_cuts_fights_from_full_size_records_and_named_sizes_do_not
     assert encode_order(student, student, orders[0])[1]["planes"].shape == (30, 12, 12)
 
 
-def test_a_run_for_fights_learns_mostly_from_them_and_needs_full_size_records(inputs, tmp_path):
-    path = tmp_path / "games.sgfs"
-    path.write_text("\n".join(f"(;SZ[19];B[{x}{y}])" for x in "abcdefghij" for y in "abcdefghij"))
-    recipe = DistillRecipe(run=tmp_path / "run", games=(path,), teacher="builtin", minutes=1, validation=10, threads=1)
-
-    run = open_and_close(FightDistillation(replace(recipe, start="builtin")))
-
-    orders = [run._games.order(number, 1000) for number in range(100)]
-    assert 88 <= sum(order.is_fights for order in orders) <= 94 and 19 in {order.size for order in orders}
-    assert run._validation["planes"].shape == (10, 12, 12)
-    for wrong in (replace(recipe, games=(inputs,)), replace(recipe, sizes=(19,))):
-        with pytest.raises(GoError, match="cut from 19x19 records"):
-            FightDistillation(wrong)
-
-
-def test_a_job_of_fights_follows_up_its_own_follow_ups(monkeypatch):
-    student = levels_network()
-    teacher = with_hints(student, encode_order(student, student, Order(0, 0, 9, 20, []))[1])
-    followed = []
-    made = []
-    after = FightExplorer.after
-
-    def watched(explorer, example, move):
-        followed.append(any(example is each for each in made))
-        made.extend(after(explorer, example, move))
-        return made[-2:]
-
-    monkeypatch.setattr(FightExplorer, "after", watched)
-
-    _, samples = label_order(student, teacher, None, 0, Order(0, 0, 9, 30, [], is_fights=True))
-
-    assert followed == [False] * 3 + [True] * 3 and len(samples["planes"]) == 30
-
-
 def test_fights_start_from_a_records_stones_with_either_player_to_move(explorer, monkeypatch):
-    monkeypatch.setattr("goengine.training.fights.cut_at", lambda *_: corner(STRAIGHT_THREE))
+    monkeypatch.setattr("goengine.training.fights.corner_of", lambda *_: corner(STRAIGHT_THREE))
+    monkeypatch.setattr("goengine.training.fights._LEAST_COVER", 0)
 
-    positions = [example.position for example in islice(explorer.examples([b"(;SZ[19])"]), 10)]
+    positions = [example.position for example in islice(explorer.examples([b"(;SZ[19])"]), 26)]
 
     assert [position.to_move for position in positions if not position.turn] == [BLACK, WHITE]
-    assert len({int(position.board.hash) for position in positions}) > 6
+    assert len({int(position.board.hash) for position in positions}) > 15
