@@ -72,16 +72,17 @@ class GroupReader:
         if not wide:
             return solution.as_opinion()
         longer = survey.lengthened(wide)
-        prover = narrow
+        if self._is_disputed(solution) and longer.fits and survey.supports(longer, Fate.SEKI):
+            wide = longer  # The border is the likely cause, so no time goes on the step between.
         try:
-            if self._is_disputed(solution) and longer.fits and survey.supports(longer, Fate.SEKI):
-                wide = longer  # The border is the likely cause, so no time goes on the step between.
             if wide != narrow.enclosure:
-                solution = self._solve(prover := self._prover(wide), solution, allowance)
+                prover = self._prover(wide)
+                solution = self._solve(prover, solution, allowance)
             if not survey.supports(wide, solution.best.fate) or not longer.fits:
                 return solution.as_opinion()
             if solution.best.fate != Fate.ALIVE and longer != wide:
-                solution = self._solve(prover := self._prover(longer), solution, allowance)
+                prover = self._prover(longer)
+                solution = self._solve(prover, solution, allowance)
                 wide = longer
         except Unproved:
             return self._unfinished(prover, solution)
