@@ -113,11 +113,15 @@ class Prover:
         if situation.mover == ATTACKER and not self.reaches(situation, Fate.KO_FOR_ATTACKER, allowance):
             return Fate.DEAD
         if self.reaches(situation, Fate.SEKI, allowance):
-            return Fate.ALIVE if self.reaches(situation, Fate.ALIVE, allowance) else Fate.SEKI
+            return self.life_or_seki(situation, allowance)
         if not self.reaches(situation, Fate.KO_FOR_ATTACKER, allowance):
             return Fate.DEAD
         is_defenders = self.reaches(situation, Fate.KO_FOR_DEFENDER, allowance)
         return Fate.KO_FOR_DEFENDER if is_defenders else Fate.KO_FOR_ATTACKER
+
+    def life_or_seki(self, situation: Situation, allowance: Allowance) -> Fate:
+        """Return the fate of a group that is known to reach a seki at least."""
+        return Fate.ALIVE if self.reaches(situation, Fate.ALIVE, allowance) else Fate.SEKI
 
     def ko_strength(self, situation: Situation, fate: Fate, allowance: Allowance) -> int:
         """Return a number that is higher the fewer ko threats the defender needs, or the more the attacker does."""

@@ -38,7 +38,7 @@ def read_fate(
     For a group that `may_live` an attack, life is tried first. That saves proving that there is no clean kill.
     """
     if may_live and not _achieves(prover, situation, Fate.KO_FOR_DEFENDER, order, allowance):
-        return Fate.ALIVE if prover.reaches(situation, Fate.ALIVE, allowance) else Fate.SEKI
+        return prover.life_or_seki(situation, allowance)
     _achieves(prover, situation, Fate.DEAD if situation.mover == ATTACKER else Fate.SEKI, order, allowance)
     return prover.fate(situation, allowance)
 
