@@ -20,7 +20,7 @@ from goengine.errors import GoError
 from goengine.jit.cache import cache_path, source_digest
 from goengine.jit.formats import FLOAT32, INT8, INT16, Format
 from goengine.jit.kernel import Array
-from goengine.jit.processor import HAS_INT16_DOT
+from goengine.jit.processor import HAS_INT8_DOT, HAS_INT16_DOT
 from goengine.network.forward import on_kernels
 from goengine.network.inference import encode_positions
 from goengine.network.layers import Network
@@ -29,6 +29,7 @@ from goengine.network.operation import Layer
 from goengine.network.program import Program, build_program
 
 EXACT_ENOUGH = INT16 if HAS_INT16_DOT else FLOAT32  # the fastest format whose error needs no checking
+FASTEST = INT8 if HAS_INT8_DOT else EXACT_ENOUGH  # for answers that may be a little wrong
 
 _GAME = Path(__file__).parents[1] / "data" / "bench-19.sgf"
 _TERMS = ((7.5, "chinese"), (6.5, "japanese"), (0.5, "chinese"), (-25.0, "japanese"), (30.0, "aga"))

@@ -3,6 +3,9 @@
 There are two programs. `kept` keeps every tensor of the forward pass. `flow` lays out their gradients, and reuses
 memory as inference does: a gradient is needed over the same steps as its tensor, in reverse. A gradient's way through
 a convolution is itself a convolution, with the filter turned round; `turned` holds those steps and weights.
+
+In int8, the 3x3 convolutions round as they do in play, and gradients pass through the rounding as if it were not there.
+Their weights are then a twentieth the size of Winograd's, so that one position at a time is fastest.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,6 +13,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numba import from_dtype, typeof
 
+from goengine.jit.formats import INT8
 from goengine.jit.kernel import Array, kernel
 from goengine.jit.matrices import PANEL
 from goengine.jit.memory import aligned_zeros
@@ -17,11 +21,20 @@ from goengine.jit.pointers import address_of, call
 from goengine.network.layers import Network
 from goengine.network.layout import Backward, Work, padded, run_step, zero_floats
 from goengine.network.operation import NO_WEIGHTS, Gradient, Layer, Target
+from goengine.network.operations.activation import Activation, Function
+from goengine.network.operations.convolution import Convolution
 from goengine.network.program import Program, build_program, tensor_view
 
 
 def has_backward_kernels(network: Network) -> bool:
     return all(layer.gradient(Target(9, 9, 3, None)) for layer in network.layers)
+
+
+def _learnable_in_int8(network: Network) -> set[str]:
+    """Return the trunk's 3x3 convolutions that follow a ReLU."""
+    rectified = {it.name for it in network.layers if isinstance(it, Activation) and it.function is Function.RELU}
+    wide = [layer for layer in network.layers if isinstance(layer, Convolution) and len(layer.weights) == 3]
+    return {layer.name for layer in wide if layer.source in rectified} & network.trunk
 
 
 @kernel
@@ -50,21 +63,34 @@ def _backward_batch(backward: Backward, kernels: Array, steps: tuple[Array, Arra
 class Plan:
     """A network's programs for training on one size of board. Threads share it."""
 
-    def __init__(self, network: Network, size: int, outputs: Sequence[str]) -> None:
+    def __init__(self, network: Network, size: int, outputs: Sequence[str], in_int8: bool = False) -> None:
         """`outputs` are the tensors that the loss reads."""
         self.network = network
         self.outputs = outputs
-        self.kept = build_program(network, size, size, None, keep=network.shapes)
-        self.flow = build_program(network, size, size, None, keep=outputs)
-        self._target = Target(size, size, int(self.kept.layout.tile), None)
+        self._rounded = _learnable_in_int8(network) if in_int8 else set()
+        self.kept = build_program(network, size, size, INT8, keep=network.shapes, only=self._rounded)
+        self.flow = build_program(network, size, size, INT8, keep=outputs, only=self._rounded)
         self._gradients = [self._gradient(layer) for layer in network.layers]
+        self.scratch = max(gradient.scratch for gradient in self._gradients)
+        self._make_room_for_sums()
         self.kernels = np.array([self._address(*pair) for pair in zip(network.layers, self._gradients, strict=True)])
         self.turned = self._turned_program()
         self.fresh = self._fresh_gradients()
         self.load(network.layers)
 
+    def _target(self, layer: Layer) -> Target:
+        size = int(self.kept.layout.width)
+        return Target(size, size, int(self.kept.layout.tile), INT8 if layer.name in self._rounded else None)
+
+    def _make_room_for_sums(self) -> None:
+        """A layer's gradient is summed at its weights' offset, and may be longer than they are."""
+        sizes = np.diff(self.kept.steps["weights"], append=padded(self.kept.weights.size))
+        ends = np.cumsum([0, *np.maximum(sizes, [gradient.sums for gradient in self._gradients])])
+        self.kept.steps["weights"] = self.flow.steps["weights"] = ends[:-1]
+        self.kept = self.kept._replace(weights=aligned_zeros(int(ends[-1])))
+
     def _gradient(self, layer: Layer) -> Gradient:
-        gradient = layer.gradient(self._target)
+        gradient = layer.gradient(self._target(layer))
         if gradient is None:
             raise TypeError(f"layer {layer.name!r} has no backward kernel")
         return gradient
@@ -73,7 +99,7 @@ class Plan:
         floats = NO_WEIGHTS
         rows = floats.reshape(1, 0)
         backward = Backward(self.kept.layout, floats, floats, rows.astype(np.int64), rows, rows, floats, floats)
-        record = from_dtype(layer.step(self._target).record)
+        record = from_dtype(layer.step(self._target(layer)).record)
         return address_of(gradient.kernel, gradient.constant, (typeof(backward), record, record, record))
 
     def _turned_program(self) -> Program:
@@ -106,7 +132,7 @@ class Plan:
     def load(self, layers: Sequence[Layer]) -> None:
         """Take new weights, from layers of the same shapes."""
         for layer, at, turned_at in zip(layers, self.kept.steps["weights"], self.turned.steps["weights"], strict=True):
-            packed = layer.step(self._target).weights
+            packed = layer.step(self._target(layer)).weights
             self.kept.weights[at : at + packed.size] = packed
             packed = self._gradient(layer).turned
             self.turned.weights[turned_at : turned_at + packed.size] = packed
@@ -126,7 +152,7 @@ class Tape:
         self._plan = plan
         self._memories = aligned_zeros(batch * layout.shared).reshape(batch, -1)
         self._flows = aligned_zeros(batch * plan.flow.layout.shared).reshape(batch, -1)
-        self._scratch = aligned_zeros(batch * (layout.floats - layout.shared) + PANEL)
+        self._scratch = aligned_zeros(max(batch * (layout.floats - layout.shared), plan.scratch) + PANEL)
         self._values = {name: tensor_view(network, plan.kept, self._memories, name) for name in plan.outputs}
         self._gradients = {name: tensor_view(network, plan.flow, self._flows, name) for name in plan.outputs}
         steps = {layer.name: step for layer, step in zip(network.layers, plan.flow.steps, strict=True)}

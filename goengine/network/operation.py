@@ -41,7 +41,7 @@ class Target(NamedTuple):
     width: int
     height: int
     tile: int  # the side of a Winograd tile
-    form: Format | None  # for products in the trunk; None elsewhere and in training, where all is plain float32
+    form: Format | None  # for products in the trunk; None is the plain float32 of the heads, and of most training
     rounder: Rounder = round_to_nearest
 
 
@@ -67,6 +67,8 @@ class Gradient(NamedTuple):
     unpack: Any  # from the sums at the layer's weights to a gradient for each of its arrays, by name
     constant: Any = None
     turned: Array = NO_WEIGHTS  # weights for `Backward.turned_weights`
+    sums: int = 0  # floats that it needs of `Backward.total`, if they are more than its packed weights
+    scratch: int = 0
 
 
 @dataclass(frozen=True)

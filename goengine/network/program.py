@@ -48,11 +48,12 @@ def build_program(
     form: Format | None = FLOAT32,
     keep: Collection[str] = (),
     rounder_of: Callable[[Layer], Rounder] = lambda layer: round_to_nearest,
+    only: Collection[str] | None = None,
 ) -> Program:
     """Lay a network out, and compile the kernels that it needs.
 
-    The trunk's products are in `form`; None is the plain float32 that the backward kernels need. The outputs, and the
-    tensors in `keep`, can still be read when it has run.
+    The trunk's products are in `form`, or `only` those of some layers. None is plain float32, which every backward
+    kernel takes. The outputs, and the tensors in `keep`, can still be read when it has run.
     """
     layout = _new_layout(network, width, height)
     offsets, layout.shared = _plan_memory(network, layout.points, {*OUTPUTS, *keep})
@@ -63,7 +64,7 @@ def build_program(
     packed = []
     shared = scratch = end = 0
     for index, layer in enumerate(network.layers):
-        own_form = form if layer.name in network.trunk else None
+        own_form = form if layer.name in (network.trunk if only is None else only) else None
         step = layer.step(Target(width, height, int(layout.tile), own_form, rounder_of(layer)))
         source, *extra = layer.inputs
         is_image, depth = network.shapes[source]

@@ -9,6 +9,7 @@ import numpy as np
 
 from goengine.errors import GoError
 from goengine.jit.kernel import Array
+from goengine.jit.processor import HAS_INT8_DOT
 from goengine.jobs.shared import share
 from goengine.network.archive import save_network
 from goengine.network.catalogue import find_network
@@ -21,6 +22,7 @@ from goengine.training.games import Games, Order
 from goengine.training.labelling import encode_order, label_order
 from goengine.training.recipe import DistillRecipe
 from goengine.training.samples import HINT_SCALE, Samples, board_size, rows
+from goengine.training.soap import Soap
 from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
 
 _CALIBRATION = 200  # positions from which the hints are chosen
@@ -40,6 +42,8 @@ def _hint_weights(student: Network, samples: Samples) -> Array:
 class Distillation(RecordsTrainer):
     method = "distill"
     losses: ClassVar = {"policy": 1.0, "soft_policy": 2.0, "outcome": 2.0, "score": 1.0, "ownership": 8.0, "hint": 3.0}
+    optimiser = Soap
+    in_int8 = HAS_INT8_DOT
     measures = ("matches_teacher", "matches_record", "lead_error")
     report = (
         "{labelled:,} positions, {trained:,} samples; loss {loss:.3f}, the teacher's move {matches_teacher:.1%}, "

@@ -51,6 +51,7 @@ def first_network(recipe: NetworkRecipe) -> tuple[Network, dict[str, Any]]:
 class NetworkTrainer(Trainer):
     losses: ClassVar[Mapping[str, float]]  # the weight of each, by its name in `losses.py`
     optimiser: ClassVar[type[Optimiser]] = Muon
+    in_int8: ClassVar[bool] = False  # whether the kernels round the 3x3 convolutions
     decay_share = 0.6
 
     _recipe: NetworkRecipe
@@ -69,7 +70,7 @@ class NetworkTrainer(Trainer):
             save_network(self._initial, self._run.initial)
         self._initial = load_network(self._run.initial)
         twin = TorchNetwork(self._trainable(), self._device)
-        self._learner = Learner(twin, self.losses, recipe.threads, recipe.device == "cpu", self.optimiser)
+        self._learner = Learner(twin, self.losses, recipe.threads, recipe.device == "cpu", self.optimiser, self.in_int8)
         self.progress = self._run.restore(self._learner.restore)
         if isinstance(recipe, WindowRecipe):
             self._window = Window(recipe.run / "data", recipe.window)

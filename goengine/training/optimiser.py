@@ -47,6 +47,14 @@ class Optimiser(ABC):
     def step(self, rate: float) -> None:
         """Follow the parameters' gradients, at `rate` times the full learning rates."""
 
+    def _clip(self) -> bool:
+        """Limit the gradient's length, and return whether it is finite."""
+        return bool(torch.nn.utils.clip_grad_norm_(self._parameters.values(), _MAX_GRADIENT, foreach=True).isfinite())
+
+    def _average_recent(self, steps: float) -> None:
+        """Early in a run, the mean is over fewer steps."""
+        self._average(max(1 / _AVERAGED_STEPS, 10 / (steps + 9)))
+
     def _average(self, share: float) -> None:
         for name, average in self._averages.items():
             average.lerp_(self._parameters[name], share)
@@ -80,7 +88,7 @@ class PlainDescent(Optimiser):
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
-        if torch.nn.utils.clip_grad_norm_(self._parameters.values(), _MAX_GRADIENT, foreach=True).isfinite():
+        if self._clip():
             for value in self._parameters.values():
                 value.sub_(value.grad, alpha=rate * _PLAIN_RATE)
             self._average(1 / _PLAIN_AVERAGED_STEPS)
@@ -119,7 +127,7 @@ class Muon(Optimiser):
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
-        if not torch.nn.utils.clip_grad_norm_(self._parameters.values(), _MAX_GRADIENT, foreach=True).isfinite():
+        if not self._clip():
             return
         for group in self._adam.param_groups:
             group["lr"] = rate * group["full_rate"]
@@ -133,8 +141,7 @@ class Muon(Optimiser):
             updates = orthogonalised(ahead.reshape(len(names), -1, shape[3]).mT).mT.reshape(-1, *shape)
             for name, update in zip(names, updates, strict=True):
                 self._parameters[name].mul_(1 - rate * _MUON_RATE * _MUON_DECAY).sub_(update, alpha=rate * _MUON_RATE)
-        steps = float(self._adam.state[next(iter(self._others.values()))]["step"])
-        self._average(max(1 / _AVERAGED_STEPS, 10 / (steps + 9)))
+        self._average_recent(float(self._adam.state[next(iter(self._others.values()))]["step"]))
 
     def state(self) -> dict[str, Array]:
         tensors = {f"momentum/{name}": momentum for name, momentum in self._momenta.items()}

@@ -5,6 +5,7 @@ from threadpoolctl import threadpool_limits
 
 from goengine.board.points import BLACK, POINTS, SYMMETRIES
 from goengine.board.position import LEGAL, Position, advance, fill_legality
+from goengine.jit.formats import FLOAT32, Format
 from goengine.jit.kernel import Array, Record, kernel
 from goengine.jit.memory import clone_record, local_array
 from goengine.jit.random import new_random, random_below, random_fraction
@@ -23,9 +24,9 @@ TURN = np.dtype(
 )
 
 
-def policy_runner(network: Network, size: int) -> Runner:
+def policy_runner(network: Network, size: int, form: Format = FLOAT32) -> Runner:
     with threadpool_limits(1):
-        return new_runner(network, build_program(network, size, size))
+        return new_runner(network, build_program(network, size, size, form))
 
 
 @kernel

@@ -16,6 +16,7 @@ from goengine.board.rules import RULE_SETS, Rules
 from goengine.errors import GoError
 from goengine.jit.kernel import Array, Record
 from goengine.jit.memory import clone_record
+from goengine.network.calibration import FASTEST
 from goengine.network.inference import infer
 from goengine.network.layers import Network
 from goengine.records.reading import parse_records
@@ -86,7 +87,7 @@ class Explorer:
     def __init__(self, student: Network, size: int, random: np.random.Generator) -> None:
         self._size = size
         self._random = random
-        self._student = policy_runner(student, size)
+        self._student = policy_runner(student, size, FASTEST)
 
     def examples(self, texts: Sequence[bytes]) -> Iterator[Example]:
         """Yield positions for ever: from the records, and when they run out, from games of the student's own."""

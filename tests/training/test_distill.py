@@ -21,6 +21,7 @@ from goengine.records.writing import game_to_sgf
 from goengine.training.distill import Distillation
 from goengine.training.games import Games
 from goengine.training.labelling import label_order, misjudged_points
+from goengine.training.optimiser import Muon
 from goengine.training.positions import Explorer, plain_examples
 from goengine.training.recipe import DistillRecipe
 from goengine.training.samples import HINT_SCALE, sample_cost, turned
@@ -112,6 +113,18 @@ def test_a_run_can_take_on_a_second_teacher_when_it_resumes(recipe):
     assert load_network(recipe.run / "best.npz").notes["training"][0]["second_teacher"] == Engine().network_name
     with pytest.raises(GoError, match="give that network as --teacher"):
         Distillation(replace(recipe, second_teacher="builtin", device="torch-cpu"))
+
+
+def test_a_run_that_began_with_muon_goes_on_from_its_weights_and_progress(recipe):
+    old = Distillation(replace(recipe, teacher="builtin", reuse=2))
+    old.optimiser = Muon
+    train_until(old, 1)
+
+    new = open_and_close(Distillation(old._recipe))
+    assert new.network().checksum == old.network().checksum and new.progress.steps == old.progress.steps
+    train_until(new, 2)
+
+    assert new.progress.metrics[1]["loss"] < new.progress.metrics[0]["loss"]
 
 
 def test_a_run_refuses_other_settings_and_other_folders(recipe, inputs):

@@ -1,5 +1,6 @@
 """Convolutions, and matrix products of vectors."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -8,6 +9,7 @@ from goengine.jit.formats import FLOAT32, INT8, INT16
 from goengine.jit.kernel import Array
 from goengine.jit.processor import HAS_INT16_DOT
 from goengine.network.kernels.direct import direct_step
+from goengine.network.kernels.direct_gradient import direct_backward, gradient_scratch
 from goengine.network.kernels.pointwise import plain_backward, plain_step, trunk_step
 from goengine.network.kernels.stem import stem_backward, stem_step, unpack_stem
 from goengine.network.kernels.winograd import unpack_winograd, winograd_backward, winograd_step
@@ -77,13 +79,25 @@ class Convolution(Layer):
         shape = size, _, depth, channels = self.weights.shape
         if self.source == "planes":
             return Gradient(stem_backward, lambda total: {"weights": unpack_stem(total, shape)})
-        turned = replace(self, weights=self.weights[::-1, ::-1].swapaxes(2, 3)).step(target).weights
+        turned = replace(self, weights=self.weights[::-1, ::-1].swapaxes(2, 3)).step(target)
+        if size == 3 and target.form is INT8:
+            packed = 3, 3, padded(depth), padded(channels)
+            sums = math.prod(packed)
+            return Gradient(
+                direct_backward,
+                lambda total: {"weights": total[:sums].reshape(packed)[:, :, :depth, :channels]},
+                turned=turned.weights,
+                sums=sums,
+                scratch=max(turned.scratch, gradient_scratch(depth, target)),
+            )
         if size == 3:
             return Gradient(
-                winograd_backward, lambda total: {"weights": unpack_winograd(total, shape, target.tile)}, turned=turned
+                winograd_backward,
+                lambda total: {"weights": unpack_winograd(total, shape, target.tile)},
+                turned=turned.weights,
             )
 
         def unpack(total: Array) -> dict[str, Array]:
             return {"weights": total[: depth * padded(channels)].reshape(1, 1, depth, -1)[..., :channels]}
 
-        return Gradient(plain_backward, unpack, turned=turned)
+        return Gradient(plain_backward, unpack, turned=turned.weights)
