@@ -5,7 +5,6 @@ memory as inference does: a gradient is needed over the same steps as its tensor
 a convolution is itself a convolution, with the filter turned round; `turned` holds those steps and weights.
 
 In int8, the 3x3 convolutions round as they do in play, and gradients pass through the rounding as if it were not there.
-Their weights are then a twentieth the size of Winograd's, so that one position at a time is fastest.
 """
 
 from collections.abc import Mapping, Sequence
