@@ -6,7 +6,7 @@ because a call of torch for each would take longer than the arithmetic.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 
@@ -38,6 +38,19 @@ def _eigenvectors(moments: torch.Tensor) -> torch.Tensor:
     return torch.linalg.eigh(matrices).eigenvectors.to(moments.device)
 
 
+def _adam(
+    mean: torch.Tensor,
+    squares: torch.Tensor,
+    gradient: torch.Tensor,
+    steps: int,
+    rotated: Callable[[torch.Tensor], torch.Tensor] = lambda same: same,
+) -> torch.Tensor:
+    """Update Adam's two running means, and return its step. That and `squares` are in the rotated basis."""
+    mean.lerp_(gradient, max(1 - _MOMENTUM, 1 / steps))
+    squares.lerp_(rotated(gradient).square(), max(1 - _SQUARES_MOMENTUM, 1 / steps))
+    return rotated(mean) / (squares.sqrt() + _EPSILON)
+
+
 class _Stack:
     """The convolutions of one shape."""
 
@@ -53,15 +66,12 @@ class _Stack:
 
     def step(self, steps: int, rate: float) -> None:
         gradient = torch.stack([each.grad for each in self._weights if each.grad is not None]).flatten(1, 2)
-        share = max(1 - _SQUARES_MOMENTUM, 1 / steps)
         for axis, (moments, basis) in enumerate(zip(self._moments, self._bases, strict=True), 1):
             lines = gradient.movedim(axis, 1).flatten(2)
-            moments.lerp_(lines @ lines.mT, share)
+            moments.lerp_(lines @ lines.mT, max(1 - _SQUARES_MOMENTUM, 1 / steps))
             if steps < _REFRESH or steps % _REFRESH == 0:
                 basis.copy_(_eigenvectors(moments))
-        self._mean.lerp_(gradient, max(1 - _MOMENTUM, 1 / steps))
-        self._squares.lerp_(_rotated(gradient, self._bases).square(), share)
-        update = _rotated(self._mean, self._bases) / (self._squares.sqrt() + _EPSILON)
+        update = _adam(self._mean, self._squares, gradient, steps, lambda stack: _rotated(stack, self._bases))
         for weights, own in zip(self._weights, _rotated(update, [basis.mT for basis in self._bases]), strict=True):
             weights.mul_(1 - rate * _DECAY).sub_(own.view_as(weights), alpha=rate)
 
@@ -90,9 +100,7 @@ class Soap(Optimiser):
         for stack in self._stacks:
             stack.step(steps, rate * _RATE)
         gradient = torch.cat([value.grad.flatten() for value in self._others if value.grad is not None])
-        self._mean.lerp_(gradient, max(1 - _MOMENTUM, 1 / steps))
-        self._squares.lerp_(gradient.square(), max(1 - _SQUARES_MOMENTUM, 1 / steps))
-        update = self._mean / (self._squares.sqrt() + _EPSILON)
+        update = _adam(self._mean, self._squares, gradient, steps)
         for value, own in zip(self._others, update.split([value.numel() for value in self._others]), strict=True):
             value.sub_(own.view_as(value), alpha=rate * _VECTOR_RATE)
         self._average_recent(steps)
