@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,16 @@ SIZE_SHARES = {19: 72, 13: 9, 9: 13, 5: 0.3, 6: 0.3, 7: 0.7, 8: 0.5, 10: 0.5, 11
 FULL_SIZE = 19
 _FIGHT_SIZE = 12  # In the usual mix, this board holds the corners of full-size records.
 _FIGHT_SHARE = 12
-_POSITIONS_PER_RECORD = 10  # at least
-_POSITIONS_PER_CUT_RECORD = 4
+_SEKI_SHARES = {19: 3, 13: 2, 9: 5}
+
+
+class Theme(Enum):
+    GAMES = "games"
+    FIGHTS = "fights"  # The records are of full size, and are to be cut.
+    SEKIS = "sekis"
+
+
+_POSITIONS_PER_RECORD = {Theme.GAMES: 10, Theme.FIGHTS: 4, Theme.SEKIS: 0.5}  # at least
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class Order:
     size: int
     count: int
     texts: list[bytes]  # records to start from
-    is_fights: bool = False  # whether they are of full size, and are to be cut
+    theme: Theme = Theme.GAMES
 
 
 class Games:
@@ -39,21 +48,21 @@ class Games:
         With `all_sizes`, sizes that have no records are ordered too.
         """
         self._seed = seed
-        self._shares = {size: SIZE_SHARES.get(size, 1) for size in sizes or SIZE_SHARES}
+        shares = {size: SIZE_SHARES.get(size, 1) for size in sizes or SIZE_SHARES}
         self._training: dict[int, list[bytes]] = defaultdict(list)
         held_out: dict[int, list[bytes]] = defaultdict(list)
         for text in (text for source in sources for text in read_corpus(source, most)):
             size, *_ = stated_sizes(text) or [19]
             (held_out if is_held_out(text) else self._training)[size].append(text)
-        usable = [size for size in self._shares if held_out[size] and self._training[size]]
+        usable = [size for size in shares if held_out[size] and self._training[size]]
         if not usable:
             raise GoError(f"too few games of the wanted sizes: one in {HELD_OUT} is held out, and none was")
-        if not all_sizes:
-            self._shares = {size: share for size, share in self._shares.items() if self._training[size]}
-        self._cuts_fights = all_sizes and not sizes and FULL_SIZE in usable
-        if self._cuts_fights:
-            self._shares[_FIGHT_SIZE] = _FIGHT_SHARE
-        self.main_size = max(usable, key=self._shares.__getitem__)
+        self._shares = {(size, Theme.GAMES): shares[size] for size in shares if all_sizes or self._training[size]}
+        if all_sizes and not sizes:
+            self._shares |= {(size, Theme.SEKIS): share for size, share in _SEKI_SHARES.items() if size in usable}
+            if FULL_SIZE in usable:
+                self._shares[_FIGHT_SIZE, Theme.FIGHTS] = _FIGHT_SHARE
+        self.main_size = max(usable, key=shares.__getitem__)
         self.held_out = held_out[self.main_size]
         np.random.default_rng(seed).shuffle(self.held_out)
 
@@ -61,10 +70,9 @@ class Games:
         """Return a job for positions with about `points` points in all."""
         # Steps of the golden ratio spread evenly, so even a short run gets each size's share.
         edges = np.cumsum(list(self._shares.values()))
-        size = list(self._shares)[np.searchsorted(edges, number * 0.6180339887 % 1 * edges[-1], "right")]
+        size, theme = list(self._shares)[np.searchsorted(edges, number * 0.6180339887 % 1 * edges[-1], "right")]
         count = max(points // sample_cost(size), 1)
-        is_fights = self._cuts_fights and size == _FIGHT_SIZE
-        texts = self._training[FULL_SIZE if is_fights else size]
+        texts = self._training[FULL_SIZE if theme is Theme.FIGHTS else size]
         shuffled = np.random.default_rng([self._seed, number, 1]).permutation(len(texts))
-        chosen = shuffled[: count // (_POSITIONS_PER_CUT_RECORD if is_fights else _POSITIONS_PER_RECORD) + 1]
-        return Order(self._seed, number, size, count, [texts[index] for index in chosen], is_fights)
+        chosen = shuffled[: int(count / _POSITIONS_PER_RECORD[theme]) + 1]
+        return Order(self._seed, number, size, count, [texts[index] for index in chosen], theme)

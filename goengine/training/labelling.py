@@ -11,17 +11,18 @@ from goengine.jit.kernel import Array
 from goengine.network.layers import OUTPUTS, Network
 from goengine.training.examples import grid_of, move_samples
 from goengine.training.fights import FightExplorer
-from goengine.training.games import Order
+from goengine.training.games import Order, Theme
 from goengine.training.positions import Explorer, played_examples
 from goengine.training.samples import Samples, board_size, joined
+from goengine.training.sekis import SekiExplorer
 from goengine.training.teacher import encode_examples, for_labels, label, on_cpu
 
 _FOLLOWED_UP = 8  # Of so many positions, the one that the student judges worst is followed by two more.
+_EXPLORERS = {Theme.GAMES: Explorer, Theme.FIGHTS: FightExplorer, Theme.SEKIS: SekiExplorer}
 
 
 def _explorer(student: Network, order: Order) -> Explorer:
-    kind = FightExplorer if order.is_fights else Explorer
-    return kind(student, order.size, np.random.default_rng([order.seed, order.number]))
+    return _EXPLORERS[order.theme](student, order.size, np.random.default_rng([order.seed, order.number]))
 
 
 def encode_order(student: Network, teacher: Network, order: Order) -> tuple[int, Samples]:

@@ -5,6 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from goengine.board.board import Board
 from goengine.board.game import Game
 from goengine.board.points import POINTS, SYMMETRIES, Colour, reading_order
 from goengine.board.position import LEGAL, Position, advance
@@ -37,6 +38,11 @@ class RolloutScorer:
         self._grid = np.reshape(reading_order(size, size), (size, size))
         self._simulator = new_simulator(_builtin_policies())
         self._random = new_random(int(random.integers(2**63)))
+
+    @property
+    def last_board(self) -> Board:
+        """How the last rollout ended."""
+        return self._simulator.rollout.state.board
 
     def ownership(self, position: Position, rollouts: int = _JUDGING_ROLLOUTS) -> Array:
         """Return Black's, as [y, x]."""

@@ -7,7 +7,7 @@ from goengine import Game
 from goengine.board.points import BLACK, EMPTY, WHITE
 from goengine.network.move_features import levels_network
 from goengine.training.fights import FightExplorer, corner_of
-from goengine.training.games import Games
+from goengine.training.games import Games, Theme
 from goengine.training.labelling import encode_order
 
 STRAIGHT_THREE = ["...OX", "OOOOX", "XXXXX"]
@@ -60,7 +60,7 @@ def test_the_usual_mix_cuts_fights_from_full_size_records_and_named_sizes_do_not
 
     def fight_orders(*sizes, **options):
         games = Games([path], 1000, sizes, 0, **options)
-        return [order for number in range(100) if (order := games.order(number, 144 * 30)).is_fights]
+        return [order for number in range(100) if (order := games.order(number, 144 * 30)).theme is Theme.FIGHTS]
 
     orders = fight_orders()
     assert 9 <= len(orders) <= 12 and {order.size for order in orders} == {12}
