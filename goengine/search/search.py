@@ -106,9 +106,7 @@ class Search:
         loops = self._loops()
 
         # One visit first, as the centre needs the root's score. The other threads can only help to evaluate it.
-        began = time.monotonic()
-        self._search(loops if self.evaluator.visits_per_leaf else loops[:1], Limits(self._kept + 1))
-        self._visit_seconds = max(time.monotonic() - began, self.evaluation_seconds)
+        self._visit_once(loops if self.evaluator.visits_per_leaf else loops[:1])
         if has_moved:
             header.score_centre = _CENTRE_SHARE * root["mean"]["score"]
             self._recompute()
@@ -122,6 +120,15 @@ class Search:
 
         self._search(loops, limits, report and (lambda: report(analysis())), interval)
         return analysis()
+
+    def _visit_once(self, loops: Sequence[Callable[[], None]]) -> None:
+        """Make a visit and time it. Only a new root's is surely an evaluation: others may come from the cache."""
+        began = time.monotonic()
+        self._search(loops, Limits(self._kept + 1))
+        seconds = time.monotonic() - began
+        if not self._kept:  # The machine may have been busy when `prepare` timed one.
+            self.evaluation_seconds = min(self.evaluation_seconds, seconds * len(loops))
+        self._visit_seconds = max(seconds, self.evaluation_seconds)
 
     def _loops(self) -> list[Callable[[], None]]:
         """Return what each thread runs."""

@@ -1,4 +1,5 @@
 import math
+import time
 
 import numpy as np
 import pytest
@@ -273,6 +274,26 @@ def test_threads_share_the_evaluations_of_a_young_tree_and_all_end(monkeypatch, 
     assert (young.visits, older.visits) == (15, 400)
     assert search.tree.nodes[0]["virtual_loss"] == 0
     assert any(job["done"] for job in search.evaluator._runners[0].team.jobs)
+
+
+def test_a_slow_first_timing_does_not_cut_later_searches_short():
+    search = new_search("zero")
+    search.evaluation_seconds = 7200
+
+    analysis = search.run(Game(5), Colour.BLACK, Limits(20, until=time.monotonic() + 3600))
+
+    assert analysis.visits == 20
+
+
+def test_a_visit_that_may_need_no_evaluation_is_not_taken_for_one():
+    game = Game(5)
+    search = new_search("zero")
+    run(search, game, 20)
+    search.evaluation_seconds = 7200
+
+    run(search, game, 30)
+
+    assert search.evaluation_seconds == 7200
 
 
 def test_a_setting_that_the_preset_ignores_is_a_warning(caplog):
