@@ -42,7 +42,7 @@ def export(network, example, path):
 
     class Model(torch.nn.Module):
         def forward(self, planes, scalars):
-            tensors = twin.from_floats(planes, scalars)
+            tensors = twin.from_floats({"planes": planes, "scalars": scalars}, OUTPUTS)
             return tuple(tensors[name] for name in OUTPUTS)
 
     inputs = tuple(map(torch.from_numpy, example.values()))

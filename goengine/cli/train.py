@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import MISSING, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from goengine.training.run import Progress
     from goengine.training.trainer import Trainer
 
+Method: TypeAlias = Callable[[Any], "Trainer"]  # from a recipe
+
 _MINUTES = Number(float, 1e-6, 10**6)
 _SIZE = click.IntRange(MIN_SIZE, MAX_SIZE)
 _GAMES = "An .sgf, .sgfs or .sgfs.xz file, or a folder of them. Repeatable."
@@ -34,6 +36,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "teacher": {"metavar": "NAME|PATH", "help": "The network to learn from."},
     "second_teacher": {"metavar": "NAME|PATH", "help": "A stronger one, for the positions that are judged worst."},
     "second_share": {"type": Number(float, 0.001, 1), "help": "The share of the positions that it labels."},
+    "explorer": {"metavar": "NAME|PATH", "help": "A quicker network, to play the lines in the student's place."},
     "start": {"metavar": "NAME|PATH", "help": "Begin with this network."},
     "sizes": {"multiple": True, "type": _SIZE, "help": "Train on this size only. Repeatable."},
     "size": {"type": _SIZE, "help": "The side of the board."},
@@ -68,11 +71,11 @@ def train() -> None:
 train.add_command(levels)
 
 
-def _method(recipe: type[recipes.Recipe]) -> Callable[[Callable[[], type["Trainer"]]], click.Command]:
+def _method(recipe: type[recipes.Recipe]) -> Callable[[Callable[[], Method]], click.Command]:
     """Make a command of `train`, with a recipe's options, from a function that imports its trainer."""
     known = {each.name: each for each in fields(recipe)}
 
-    def decorate(load: Callable[[], type["Trainer"]]) -> click.Command:
+    def decorate(load: Callable[[], Method]) -> click.Command:
         @functools.wraps(load)
         def command(**options: Any) -> None:
             if issubclass(recipe, recipes.NetworkRecipe):
@@ -91,11 +94,12 @@ def _method(recipe: type[recipes.Recipe]) -> Callable[[Callable[[], type["Traine
 
 
 @_method(recipes.DistillRecipe)
-def distill() -> type["Trainer"]:
+def distill() -> Method:
     """Teach a small network to answer as a larger one does."""
+    from goengine.training.device_distill import DeviceDistillation
     from goengine.training.distill import Distillation
 
-    return Distillation
+    return lambda recipe: Distillation(recipe) if recipe.device == "cpu" else DeviceDistillation(recipe)
 
 
 @_method(recipes.SupervisedRecipe)
@@ -138,7 +142,7 @@ def playout() -> type["Trainer"]:
     return PlayoutTraining
 
 
-def _follow(method: Callable[[Any], "Trainer"], recipe: recipes.Recipe) -> None:
+def _follow(method: Method, recipe: recipes.Recipe) -> None:
     """Train, with a progress bar and a line for each round."""
     from rich.console import Console
     from rich.progress import Progress as Bar

@@ -144,11 +144,11 @@ class Cluster(Pool):
             copies[slot] = self._client.submit(WorkerCopy, pickled, self._id, pure=False, workers=slot and [slot[0]])
         return copies[slot]
 
-    def _wait(self, running: set[Future[Result]]) -> set[Future[Result]]:
+    def _wait(self, running: set[Future[Result]], seconds: float = POLL_SECONDS) -> set[Future[Result]]:
         self._check_connection()
         if time.monotonic() > self._last_seen + WAIT_SECONDS and not self.slots:
             raise GoError(f"the cluster {self._address} has had no worker for {WAIT_SECONDS} seconds")
-        return super()._wait(running)
+        return super()._wait(running, seconds)
 
     def _check_connection(self) -> None:
         if self._closed.is_set() or self._client.status != "running":

@@ -42,6 +42,19 @@ class Pool(Executor):
                 yield from (it.result() for it in running if it.done() and not it.cancelled() and not it.exception())
             raise
 
+    def run_ahead(self, jobs: Iterator[partial[Result]], ahead: int) -> Iterator[Result | None]:
+        """Yield the oldest result, or None at once if there is none. So many jobs for each worker are kept in hand."""
+        running: list[Future[Result]] = []
+        with self.explaining_failures():
+            while True:
+                for job in islice(jobs, max(ahead * self.workers - len(running), 0)):
+                    running.append(self.submit(job.func, *job.args, **job.keywords))
+                done = self._wait(set(running), 0)
+                oldest = next((future for future in running if future in done), None)
+                if oldest:
+                    running.remove(oldest)
+                yield oldest.result() if oldest else None
+
     def explaining_failures(self) -> AbstractContextManager[None]:
         """Return a context that turns a failure of the workers, as `submit` and futures raise it, into GoError."""
         return nullcontext()
@@ -49,8 +62,8 @@ class Pool(Executor):
     def close(self) -> None:
         """Abandon the unfinished jobs, and end the processes that this started."""
 
-    def _wait(self, running: set[Future[Result]]) -> set[Future[Result]]:
-        return wait(running, POLL_SECONDS, FIRST_COMPLETED).done
+    def _wait(self, running: set[Future[Result]], seconds: float = POLL_SECONDS) -> set[Future[Result]]:
+        return wait(running, seconds, FIRST_COMPLETED).done
 
 
 class InlinePool(Pool):

@@ -14,7 +14,7 @@ from goengine.features.profiles import DEFAULT_PROFILE, parse_profile
 from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.memory import local_array, new_record
 from goengine.network.forward import Team, forward, new_team
-from goengine.network.layers import Network
+from goengine.network.layers import Inputs, Network
 from goengine.network.layout import cell, zero_floats
 from goengine.network.program import Program
 
@@ -42,7 +42,7 @@ class Runner(NamedTuple):
     prediction: Record
 
 
-def _new_encoder(network: Network, area: int) -> Record:
+def _new_encoder(network: Network | Inputs, area: int) -> Record:
     encoder = new_encoder(network.planes, network.scalars)
     if network.reads_profile:
         set_profile(encoder, parse_profile(DEFAULT_PROFILE), area)
@@ -54,7 +54,7 @@ def new_runner(network: Network, program: Program, team: Team | None = None, thr
     return Runner(program, team or new_team(program, 1), thread, encoder, new_record(PREDICTION))
 
 
-def encode_positions(network: Network, positions: Sequence[Position]) -> tuple[Array, Array]:
+def encode_positions(network: Network | Inputs, positions: Sequence[Position]) -> tuple[Array, Array]:
     """Return the planes [position, y, x] and the scalars of positions on one size of board."""
     width = int(positions[0].board.width)
     height = int(positions[0].board.height)

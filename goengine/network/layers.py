@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -35,6 +35,14 @@ OUTPUTS = {
 
 # A way to run a network: from planes and scalars to named tensors, with one position in each row.
 Backend: TypeAlias = Callable[[Array, Array], dict[str, Array]]
+
+
+class Inputs(NamedTuple):
+    """All that encoding needs to know of a network. It is far quicker to send to a worker than the weights."""
+
+    planes: tuple[str, ...]
+    scalars: tuple[str, ...]
+    reads_profile: bool
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,10 @@ class Network:
     def reads_profile(self) -> bool:
         """Whether it is a human-style network."""
         return PROFILE_SCALARS[0] in self.scalars
+
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs(self.planes, self.scalars, self.reads_profile)
 
     @property
     def weight_count(self) -> int:

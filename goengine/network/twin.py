@@ -1,7 +1,7 @@
 """The torch twin: the same layers as the CPU kernels run. It is their reference, and the model in training."""
 
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -11,6 +11,7 @@ import torch
 from goengine.errors import GoError
 from goengine.jit.kernel import Array
 from goengine.network.layers import OUTPUTS, Backend, Network
+from goengine.network.operations.group_pooling import parts_for
 
 _MAX_ROWS = 256  # in one call of a back end
 _MPS_LOCK = threading.Lock()
@@ -34,9 +35,11 @@ def on_device(network: Network, device: str, names: Collection[str] = tuple(OUTP
     @torch.inference_mode()
     def run(planes: Array, scalars: Array) -> dict[str, Array]:
         parts: dict[str, list[Array]] = {name: [] for name in names}
+        inputs = {"planes": planes, "scalars": scalars} | parts_for(network, planes)
         for start in range(0, len(planes), _MAX_ROWS):
             with turn:
-                tensors = twin(*(torch.from_numpy(x[start:][:_MAX_ROWS]).to(twin.device) for x in (planes, scalars)))
+                some = {name: torch.from_numpy(x[start:][:_MAX_ROWS]).to(twin.device) for name, x in inputs.items()}
+                tensors = twin.run(some, names)
                 for name, arrays in parts.items():
                     arrays.append(tensors[name].cpu().numpy())
         return {name: np.concatenate(arrays) for name, arrays in parts.items()}
@@ -73,12 +76,24 @@ class TorchNetwork:
 
     def __call__(self, planes: torch.Tensor, scalars: torch.Tensor) -> dict[str, torch.Tensor]:
         """Take int64 bits [batch, y, x] and floats [batch, scalar]. Return every tensor, with its channels last."""
-        bits = torch.arange(len(self.network.planes), device=self.device)
-        return self.from_floats((planes[..., None] >> bits & 1).float(), scalars)
+        return self.run({"planes": planes, "scalars": scalars}, self.network.shapes)
 
-    def from_floats(self, planes: torch.Tensor, scalars: torch.Tensor) -> dict[str, torch.Tensor]:
-        """The same, from planes that are floats [batch, y, x, plane]."""
-        tensors = {"planes": planes, "scalars": scalars}
+    def run(
+        self, inputs: Mapping[str, torch.Tensor], names: Collection[str], image_type: torch.dtype = torch.float32
+    ) -> dict[str, torch.Tensor]:
+        """Return the tensors with these names, in float32. `inputs` may also hold what `parts_for` gives."""
+        bits = 1 << torch.arange(len(self.network.planes), device=self.device)
+        planes = (inputs["planes"][..., None] & bits).bool().to(image_type)
+        tensors = self.from_floats({**inputs, "planes": planes}, names)
+        return {name: tensors[name].float() for name in names}
+
+    def from_floats(self, inputs: Mapping[str, torch.Tensor], names: Collection[str]) -> dict[str, torch.Tensor]:
+        """The same, from planes that are floats [batch, y, x, plane]. Other tensors are freed after their last use."""
+        tensors = dict(inputs)
+        last_readers = {name: layer for layer in self.network.layers for name in layer.inputs}
         for layer in self.network.layers:
             tensors[layer.name] = layer.in_torch(tensors, self.parameters[layer.name])
+            for name in {*layer.inputs}.difference(inputs, names):
+                if last_readers[name] is layer:
+                    del tensors[name]
         return tensors

@@ -1,27 +1,25 @@
 """Distillation: a small network learns to give a larger one's answers, on records and on its own play."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
-from goengine.errors import GoError
 from goengine.jit.kernel import Array
 from goengine.jit.processor import HAS_INT8_DOT
 from goengine.jobs.shared import share
 from goengine.network.archive import save_network
 from goengine.network.catalogue import find_network
-from goengine.network.layers import OUTPUTS, Network
+from goengine.network.layers import OUTPUTS, Backend, Network
 from goengine.network.loading import load_network
 from goengine.network.operations.convolution import Convolution
-from goengine.network.twin import on_device
 from goengine.training.from_records import RecordsTrainer
 from goengine.training.games import Games, Order
-from goengine.training.labelling import encode_order, label_order
+from goengine.training.labelling import label_order
 from goengine.training.recipe import DistillRecipe
-from goengine.training.samples import HINT_SCALE, Samples, board_size, rows
+from goengine.training.samples import HINT_SCALE, Samples, rows
 from goengine.training.soap import Soap
 from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
 
@@ -30,9 +28,9 @@ _CALIBRATION = 200  # positions from which the hints are chosen
 _RIDGE = 1e-3  # of the points, added to the diagonal
 
 
-def _hint_weights(student: Network, samples: Samples) -> Array:
+def _hint_weights(student: Backend, samples: Samples) -> Array:
     """Fit the hints to the student's trunk. With random weights, their error would undo what it has learned."""
-    trunk = on_cpu(student, board_size(samples), ["trunk"])(samples["planes"], samples["scalars"])["trunk"]
+    trunk = student(samples["planes"], samples["scalars"])["trunk"]
     trunk = trunk.reshape(-1, trunk.shape[-1])
     hints = samples["hint"].reshape(len(trunk), -1) / HINT_SCALE
     moments = trunk.T @ trunk + _RIDGE * len(trunk) * np.eye(trunk.shape[1])
@@ -57,18 +55,19 @@ class Distillation(RecordsTrainer):
         self._notes = {"teacher": self._teacher.name, "labels": "model-labelled"}
         self._second = load_network(find_network(recipe.second_teacher)) if recipe.second_teacher else None
         self._second_share = recipe.second_share
-        if self._second and recipe.device != "cpu":
-            raise GoError("--second-teacher saves a CPU's time; with --device, give that network as --teacher")
+        self._explorer = load_network(find_network(recipe.explorer)) if recipe.explorer else None
         if self._second:
             self._notes["second_teacher"] = self._second.name
         self._games = Games(recipe.games, recipe.max_games, recipe.sizes, recipe.seed)
 
     def _open(self) -> None:
         super()._open()
-        device = self._recipe.device
         self._shared_teacher = share(self._teacher)
         self._shared_second = self._second and share(self._second)
-        self._backend = None if device == "cpu" else on_device(self._teacher, device, (*OUTPUTS, "hint"))
+
+    def _backend(self, network: Network, names: Sequence[str]) -> Backend:
+        """Return an exact back end for the held-out positions."""
+        return on_cpu(network, self._games.main_size, names)
 
     def _trainable(self) -> Network:
         """Give the teacher its hints, and the student a layer that guesses them."""
@@ -76,20 +75,16 @@ class Distillation(RecordsTrainer):
 
         def labelled() -> Samples:
             samples = encode_examples(self._held_out_examples(), self._initial, self._teacher)
-            teacher = with_hints(self._teacher, rows(samples, slice(_CALIBRATION)))
+            teacher = with_hints(self._teacher, rows(samples, slice(_CALIBRATION)), self._backend)
             save_network(teacher, path)
-            return label(samples, teacher, on_cpu(teacher, self._games.main_size))
+            return label(samples, teacher, self._backend(teacher, [*OUTPUTS, "hint"]))
 
         self._validation = self._held_out(labelled)
         self._teacher = load_network(path)
-        weights = _hint_weights(self._initial, rows(self._validation, slice(_CALIBRATION)))
+        weights = _hint_weights(self._backend(self._initial, ["trunk"]), rows(self._validation, slice(_CALIBRATION)))
         return replace(self._initial, layers=(*self._initial.layers, Convolution("hint", "trunk", weights)))
 
     def _job(self) -> Callable[[Order], tuple[int, Samples | None]]:
-        networks = share(self.network()), self._shared_teacher
-        if self._backend:
-            return partial(encode_order, *networks)
-        return partial(label_order, *networks, self._shared_second, self._second_share)
-
-    def _finished(self, samples: Samples) -> Samples:
-        return label(samples, self._teacher, self._backend) if self._backend else samples
+        student = share(self.network())
+        player = share(self._explorer) if self._explorer else student
+        return partial(label_order, player, student, self._shared_teacher, self._shared_second, self._second_share)

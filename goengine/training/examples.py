@@ -9,7 +9,7 @@ from goengine.board.points import BLACK, PASS, POINTS, reading_order
 from goengine.board.position import LEGAL, Position, fill_legality
 from goengine.jit.kernel import Array
 from goengine.network.inference import encode_positions
-from goengine.network.layers import Network
+from goengine.network.layers import Inputs, Network
 from goengine.training.samples import Samples
 
 
@@ -31,7 +31,7 @@ def grid_of(examples: Sequence[Example]) -> Array:
     return np.array(reading_order(size, size)).reshape(size, size)
 
 
-def inputs(examples: Sequence[Example], network: Network) -> Samples:
+def inputs(examples: Sequence[Example], network: Network | Inputs) -> Samples:
     """Return the samples' "planes" and "scalars"."""
     planes, scalars = encode_positions(network, [example.position for example in examples])
     return {"planes": planes, "scalars": scalars}

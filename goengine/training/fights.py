@@ -25,7 +25,7 @@ _MOST_REMOVED = 4  # stones, which are taken off one by one until the corner is 
 _LEAST_STAKE = 3.0  # stones whose owner depends on who moves first
 _LINES = 3  # that the student plays with each player first
 _TEMPERATURES = np.array([2.0, 1.0, 1.4, *[1.0] * 9])  # by move. Problems start with unlikely ones.
-_FROM_LINE = 4  # positions
+_FROM_LINE = 7  # positions
 
 
 def corner_of(game: Game, side: int, random: np.random.Generator) -> Array:

@@ -15,7 +15,7 @@ from goengine.training.positions import plain_examples
 from goengine.training.recipe import SupervisedRecipe
 from goengine.training.samples import Samples, sample_cost, sample_count
 
-_LAST_SAMPLES = 0.92  # Samples made later than this share of the time would hardly be used.
+LAST_SAMPLES = 0.92  # Samples made later than this share of the time would hardly be used.
 _GATHERING = 0.5  # the most of the time left that a round's orders take
 _ORDERS_PER_WORKER = 6  # in a round
 
@@ -31,10 +31,6 @@ class RecordsTrainer(NetworkTrainer):
     def _job(self) -> Callable[[Order], tuple[int, Samples | None]]:
         """Return this round's job, as a `partial`. It returns its order's number, and its samples."""
 
-    def _finished(self, samples: Samples) -> Samples:
-        """Do to a job's samples what the job could not."""
-        return samples
-
     def _held_out_examples(self) -> list[Example]:
         recipe = self._recipe
         texts = self._games.held_out[: recipe.validation]
@@ -47,11 +43,11 @@ class RecordsTrainer(NetworkTrainer):
         recipe = self._recipe
         progress = self.progress
         before = self.progress.labelled
-        if progress.seconds < _LAST_SAMPLES * recipe.minutes * 60 or not len(self._window):
+        if progress.seconds < LAST_SAMPLES * recipe.minutes * 60 or not len(self._window):
             job = self._job()
             for number, samples in self._gather(partial(job, order) for order in self._orders()):
                 if samples:
-                    self._window.add(number, self._finished(samples))
+                    self._window.add(number, samples)
                     progress.labelled += sample_count(samples)
         if not len(self._window):
             raise GoError("none of the games could be read")
@@ -61,8 +57,11 @@ class RecordsTrainer(NetworkTrainer):
         self._keep_if_best(self._measure(self._validation, *self.measures))
 
     def _orders(self) -> Iterator[Order]:
-        points = sample_cost(19) * min(max(self._recipe.window // 400, 20), 1000)
         has_time = self._part_of_the_time(_GATHERING)
         for index in range(_ORDERS_PER_WORKER * max(self._executor.workers, 2)):
             if has_time() or not (index or len(self._window)):
-                yield self._games.order(self._next_seed()[1], points)
+                yield self._next_order()
+
+    def _next_order(self) -> Order:
+        points = sample_cost(19) * min(max(self._recipe.window // 400, 20), 1000)
+        return self._games.order(self._next_seed()[1], points)

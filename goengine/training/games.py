@@ -66,6 +66,13 @@ class Games:
         self.held_out = held_out[self.main_size]
         np.random.default_rng(seed).shuffle(self.held_out)
 
+    def sample_shares(self) -> dict[int, float]:
+        """Return each size's share of the positions that are ordered."""
+        counts: dict[int, float] = defaultdict(float)
+        for (size, _), share in self._shares.items():
+            counts[size] += share / sample_cost(size)
+        return {size: count / sum(counts.values()) for size, count in counts.items()}
+
     def order(self, number: int, points: int) -> Order:
         """Return a job for positions with about `points` points in all."""
         # Steps of the golden ratio spread evenly, so even a short run gets each size's share.

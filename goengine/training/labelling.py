@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from goengine.board.points import PASS
 from goengine.jit.kernel import Array
-from goengine.network.layers import OUTPUTS, Network
+from goengine.network.layers import OUTPUTS, Inputs, Network
 from goengine.training.examples import grid_of, move_samples
 from goengine.training.fights import FightExplorer
 from goengine.training.games import Order, Theme
@@ -21,23 +21,23 @@ _FOLLOWED_UP = 8  # Of so many positions, the one that the student judges worst 
 _EXPLORERS = {Theme.GAMES: Explorer, Theme.FIGHTS: FightExplorer, Theme.SEKIS: SekiExplorer}
 
 
-def _explorer(student: Network, order: Order) -> Explorer:
-    return _EXPLORERS[order.theme](student, order.size, np.random.default_rng([order.seed, order.number]))
+def _explorer(player: Network, order: Order) -> Explorer:
+    return _EXPLORERS[order.theme](player, order.size, np.random.default_rng([order.seed, order.number]))
 
 
-def encode_order(student: Network, teacher: Network, order: Order) -> tuple[int, Samples]:
-    """Find positions and encode them, for a GPU to label."""
+def encode_order(player: Network, student: Inputs, teacher: Inputs, order: Order) -> tuple[int, Samples]:
+    """Find positions by a network's play, and encode them for a GPU to label."""
     with threadpool_limits(1):
-        explorer = _explorer(student, order)
+        explorer = _explorer(player, order)
         return order.number, encode_examples([*islice(explorer.examples(order.texts), order.count)], student, teacher)
 
 
 def label_order(
-    student: Network, teacher: Network, second: Network | None, second_share: float, order: Order
+    player: Network, student: Network, teacher: Network, second: Network | None, second_share: float, order: Order
 ) -> tuple[int, Samples]:
     """Find positions and label them. A `second` teacher labels again the share that the student judges worst."""
     with threadpool_limits(1):
-        explorer = _explorer(student, order)
+        explorer = _explorer(player, order)
         followed = order.count // (_FOLLOWED_UP + 2)
         examples = list(islice(explorer.examples(order.texts), order.count - 2 * followed))
         backend = for_labels(teacher, order.size)

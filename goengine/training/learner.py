@@ -20,7 +20,7 @@ from goengine.training.optimiser import Muon, Optimiser
 from goengine.training.samples import Samples, board_size, rows, sample_count
 
 _TAPE_POINTS = 8 * 361  # A thread takes about this many points at once, so that their tensors stay in the cache.
-_MEASURE_BATCH = 64
+_MEASURE_BATCH = 256
 
 
 class Learner:
@@ -73,14 +73,14 @@ class Learner:
 
     @torch.no_grad()
     def measure(self, samples: Samples, measures: Iterable[str] = ()) -> dict[str, float]:
-        """Return the mean of each loss, of their weighted sum "loss", and of some `MEASURES`."""
+        """Return the mean of each loss, of their weighted sum "loss" without the hints, and of some `MEASURES`."""
         functions = {name: LOSSES[name] for name in self._weights} | {name: MEASURES[name] for name in measures}
         sums: Counter[str] = Counter()
         for part, outputs in self._evaluated(samples):
             evaluated = BatchOutputs(outputs, self._tensors(part), self.twin.network.score_scales)
             sums.update({name: function(evaluated).item() for name, function in functions.items()})
         means = {name: total / sample_count(samples) for name, total in sums.items()}
-        return {"loss": sum(weight * means[name] for name, weight in self._weights.items())} | means
+        return {"loss": sum(weight * means[name] for name, weight in self._weights.items() if name != "hint")} | means
 
     def _evaluated(self, samples: Samples) -> Iterator[tuple[Samples, dict[str, torch.Tensor]]]:
         """Yield a few samples at a time, with the network's outputs."""

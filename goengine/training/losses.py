@@ -32,7 +32,8 @@ class BatchOutputs(NamedTuple):
     def score(self) -> torch.Tensor:
         """Return the mean margin, its deviation and the lead, in points."""
         mean, deviation, lead = self.outputs["score"][:, :3].unbind(1)
-        return torch.stack([mean, functional.softplus(deviation), lead], 1) * mean.new_tensor(self.score_scales)
+        scores = zip((mean, functional.softplus(deviation), lead), self.score_scales, strict=True)
+        return torch.stack([score * scale for score, scale in scores], 1)
 
 
 def _divergence(logits: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
@@ -41,7 +42,8 @@ def _divergence(logits: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
 
 def _score_error(score: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
     errors = functional.smooth_l1_loss(score / _SCORE_UNIT, target / _SCORE_UNIT, reduction="none", beta=_SCORE_KNEE)
-    return (errors @ score.new_tensor([0.25, 0.15, 0.35])).sum()
+    mean, deviation, lead = errors.sum(0)
+    return 0.25 * mean + 0.15 * deviation + 0.35 * lead
 
 
 def _soft_policy(batch: BatchOutputs) -> torch.Tensor:

@@ -69,11 +69,14 @@ class NetworkTrainer(Trainer):
         if not self._run.initial.exists():
             save_network(self._initial, self._run.initial)
         self._initial = load_network(self._run.initial)
-        twin = TorchNetwork(self._trainable(), self._device)
-        self._learner = Learner(twin, self.losses, recipe.threads, recipe.device == "cpu", self.optimiser, self.in_int8)
+        self._learner = self._new_learner(TorchNetwork(self._trainable(), self._device))
         self.progress = self._run.restore(self._learner.restore)
         if isinstance(recipe, WindowRecipe):
             self._window = Window(recipe.run / "data", recipe.window)
+
+    def _new_learner(self, twin: TorchNetwork) -> Learner:
+        recipe = self._recipe
+        return Learner(twin, self.losses, recipe.threads, recipe.device == "cpu", self.optimiser, self.in_int8)
 
     def _checkpoint(self) -> Arrays:
         return self._learner.state()

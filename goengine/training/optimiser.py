@@ -43,21 +43,24 @@ class Optimiser(ABC):
         self._parameters = twin.named_parameters()
         self._averages = {name: value.detach().clone() for name, value in self._parameters.items()}
 
-    @abstractmethod
     def step(self, rate: float) -> None:
-        """Follow the parameters' gradients, at `rate` times the full learning rates."""
+        if self.clip().isfinite():
+            self.follow(rate)
 
-    def _clip(self) -> bool:
-        """Limit the gradient's length, and return whether it is finite."""
-        return bool(torch.nn.utils.clip_grad_norm_(self._parameters.values(), _MAX_GRADIENT, foreach=True).isfinite())
+    def clip(self) -> torch.Tensor:
+        """Limit the gradient's length, and return what it was."""
+        return torch.nn.utils.clip_grad_norm_(self._parameters.values(), _MAX_GRADIENT, foreach=True)
+
+    @abstractmethod
+    def follow(self, rate: float) -> None:
+        """Follow the parameters' gradients, at `rate` times the full learning rates."""
 
     def _average_recent(self, steps: float) -> None:
         """Early in a run, the mean is over fewer steps."""
         self._average(max(1 / _AVERAGED_STEPS, 10 / (steps + 9)))
 
     def _average(self, share: float) -> None:
-        for name, average in self._averages.items():
-            average.lerp_(self._parameters[name], share)
+        torch._foreach_lerp_([*self._averages.values()], [*self._parameters.values()], share)
 
     @contextmanager
     def averaged(self) -> Iterator[None]:
@@ -87,11 +90,10 @@ class PlainDescent(Optimiser):
     warm_up_steps = 1
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
-        if self._clip():
-            for value in self._parameters.values():
-                value.sub_(value.grad, alpha=rate * _PLAIN_RATE)
-            self._average(1 / _PLAIN_AVERAGED_STEPS)
+    def follow(self, rate: float) -> None:
+        for value in self._parameters.values():
+            value.sub_(value.grad, alpha=rate * _PLAIN_RATE)
+        self._average(1 / _PLAIN_AVERAGED_STEPS)
 
 
 class Muon(Optimiser):
@@ -126,9 +128,7 @@ class Muon(Optimiser):
         self._adam = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=_ADAM_DECAY, fused=True)
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
-        if not self._clip():
-            return
+    def follow(self, rate: float) -> None:
         for group in self._adam.param_groups:
             group["lr"] = rate * group["full_rate"]
         self._adam.step()

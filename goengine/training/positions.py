@@ -33,13 +33,14 @@ _RULES = {
     "cgos": 2,
     "stone-scoring": 0.5,
 }
-_FROM_RECORD = 10  # positions taken from each record
+_FROM_RECORD = 24  # positions taken from each record
 _PLAYED_FROM_RECORD = 40  # and where no teacher has to label them, so that reading is what they cost
-_DETOURS = 3  # short lines that the student plays from a record
+_DETOURS = 6  # short lines that the student plays from a record
 _DETOUR_LENGTH = 10  # their most moves
+_FROM_DETOUR = 3  # positions taken from one, at most
 _FOLLOW_UP_LENGTH = 6  # the most moves after a position that the student misjudged
 _PLAYED_OUT = 0.2  # the share of records that the student finishes
-_FROM_OWN_PLAY = 16  # positions taken from such an ending, or from a game of the student's own
+_FROM_OWN_PLAY = 40  # positions taken from such an ending, or from a game of the student's own
 _BLUNDERS = 0.04  # the share of the student's moves that are drawn nearly at random
 _BALANCED = 0.4  # the share of positions whose komi is moved until the student finds them about even
 _ODD_KOMI = 0.15  # and the share whose komi is moved at random
@@ -100,8 +101,7 @@ class Explorer:
                 if index == len(found) - 1 and random.random() < _PLAYED_OUT:
                     yield from self._play_out(game)
                 elif random.random() < _DETOURS / _FROM_RECORD:
-                    self._play(position := game.position(), int(random.integers(_DETOUR_LENGTH)) + 1)
-                    yield self._with_some_komi(new_example(position))
+                    yield from self._detour(game)
         while True:
             game = Game(self._size, rules=self._some_rules())
             if random.random() < 0.2:
@@ -127,6 +127,12 @@ class Explorer:
     def _play(self, position: Position, most: int) -> Array:
         temperatures = np.where(self._random.random(most) < _BLUNDERS, 4.0, 0.8)
         return play_policies(position, self._student, self._student, most, temperatures, self._random)
+
+    def _detour(self, game: Game) -> Iterator[Example]:
+        turns = self._play(game.position(), int(self._random.integers(_DETOUR_LENGTH)) + 1)
+        *line, last = positions_along(game.position(), turns)
+        earlier = [line[index] for index in self._random.permutation(range(1, len(line)))[: _FROM_DETOUR - 1]]
+        yield from (self._with_some_komi(new_example(position)) for position in (*earlier, last))
 
     def _play_out(self, game: Game) -> Iterator[Example]:
         """Play to the second pass, and yield some positions on the way: the last two, and one after an early pass."""

@@ -90,6 +90,7 @@ class DistillRecipe(SupervisedRecipe):
     teacher: str
     second_teacher: str | None = None
     second_share: float = 0.05
+    explorer: str | None = None
     blocks: int = 6
     channels: int = 48
     batch: int = 128

@@ -19,7 +19,7 @@ _ROLLOUTS = 12  # the most from one record
 _WALL = 2  # steps from a seki's stones, within which the board is copied with it
 _REACH = 3  # steps from a shared liberty, within which stones are taken off
 _MOST_REMOVED = 4
-_UNFINISHED = 2  # variations of each seki
+_UNFINISHED = 5  # variations of each seki
 
 
 def _within(steps: int, centres: Array, points: Array) -> Array:

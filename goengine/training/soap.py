@@ -21,6 +21,8 @@ _MOMENTUM = 0.95
 _SQUARES_MOMENTUM = 0.99
 _WARM_UP_STEPS = 150
 _REFRESH = 20  # steps between two findings of the eigenvectors
+_SETTLED_STEPS = 1000
+_SETTLED_REFRESH = 100  # and after so many, when they change slowly. A GPU waits while they are found.
 _EPSILON = 1e-8
 
 
@@ -69,11 +71,12 @@ class _Stack:
         for axis, (moments, basis) in enumerate(zip(self._moments, self._bases, strict=True), 1):
             lines = gradient.movedim(axis, 1).flatten(2)
             moments.lerp_(lines @ lines.mT, max(1 - _SQUARES_MOMENTUM, 1 / steps))
-            if steps < _REFRESH or steps % _REFRESH == 0:
+            if steps < _REFRESH or steps % (_REFRESH if steps < _SETTLED_STEPS else _SETTLED_REFRESH) == 0:
                 basis.copy_(_eigenvectors(moments))
         update = _adam(self._mean, self._squares, gradient, steps, lambda stack: _rotated(stack, self._bases))
-        for weights, own in zip(self._weights, _rotated(update, [basis.mT for basis in self._bases]), strict=True):
-            weights.mul_(1 - rate * _DECAY).sub_(own.view_as(weights), alpha=rate)
+        updates = _rotated(update, [basis.mT for basis in self._bases]).view(-1, *self._weights[0].shape)
+        torch._foreach_mul_(self._weights, 1 - rate * _DECAY)
+        torch._foreach_sub_(self._weights, updates.unbind(), alpha=rate)
 
 
 class Soap(Optimiser):
@@ -92,17 +95,15 @@ class Soap(Optimiser):
         self._steps = torch.zeros((), dtype=torch.int64)
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
-        if not self._clip():
-            return
+    def follow(self, rate: float) -> None:
         steps = int(self._steps.add_(1))
         rate = min(rate, steps / _WARM_UP_STEPS)
         for stack in self._stacks:
             stack.step(steps, rate * _RATE)
         gradient = torch.cat([value.grad.flatten() for value in self._others if value.grad is not None])
         update = _adam(self._mean, self._squares, gradient, steps)
-        for value, own in zip(self._others, update.split([value.numel() for value in self._others]), strict=True):
-            value.sub_(own.view_as(value), alpha=rate * _VECTOR_RATE)
+        values = [value.view(-1) for value in self._others]
+        torch._foreach_sub_(values, update.split([value.numel() for value in values]), alpha=rate * _VECTOR_RATE)
         self._average_recent(steps)
 
     def _tensors(self) -> dict[str, torch.Tensor]:

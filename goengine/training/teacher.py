@@ -1,6 +1,6 @@
 """Labelling positions with a teacher network's policy, value, score and ownership, and with a digest of its trunk."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from goengine.jit.kernel import Array
 from goengine.network.calibration import EXACT_ENOUGH, rounded_program
 from goengine.network.forward import on_kernels
 from goengine.network.inference import can_cycle
-from goengine.network.layers import OUTPUTS, Backend, Network
+from goengine.network.layers import OUTPUTS, Backend, Inputs, Network
 from goengine.network.operations.activation import Activation, Function
 from goengine.network.operations.convolution import Convolution
 from goengine.network.precision import choose_format
@@ -23,7 +23,7 @@ from goengine.training.samples import HINT_SCALE, Samples, board_size, rows, sam
 HINTS = 32  # channels of the digest
 
 
-def encode_examples(examples: Sequence[Example], student: Network, teacher: Network) -> Samples:
+def encode_examples(examples: Sequence[Example], student: Network | Inputs, teacher: Network | Inputs) -> Samples:
     """Return samples without targets, but with what `label` needs to add them."""
     grid = grid_of(examples)
     samples = inputs(examples, student)
@@ -70,7 +70,9 @@ def label(samples: Samples, teacher: Network, backend: Backend) -> Samples:
     }
 
 
-def with_hints(teacher: Network, samples: Samples) -> Network:
+def with_hints(
+    teacher: Network, samples: Samples, backend: Callable[[Network, Sequence[str]], Backend] | None = None
+) -> Network:
     """Give a teacher the output "hint": the main directions in which its trunk varies over the samples.
 
     Learning to predict them teaches a student more than the outputs alone do. They are stored once and used under
@@ -78,19 +80,19 @@ def with_hints(teacher: Network, samples: Samples) -> Network:
     """
     if "trunk" not in teacher.shapes:
         raise GoError("the teacher has no layer named 'trunk'")
-    run = on_cpu(teacher, board_size(samples), ["trunk"])
+    run = backend(teacher, ["trunk"]) if backend else on_cpu(teacher, board_size(samples), ["trunk"])
     channels = teacher.shapes["trunk"].channels
     seen = {"planes": samples["teacher_planes"], "scalars": samples["teacher_scalars"]}
 
-    def trunks(symmetries: Sequence[int]) -> Iterator[Array]:
-        for index in range(sample_count(seen)):
-            symmetry = symmetries[index % len(symmetries)]
-            trunk = run(*turned(rows(seen, slice(index, index + 1)), symmetry).values())["trunk"]
-            back = {5: 6, 6: 5}.get(symmetry, symmetry)  # Only the quarter turns do not undo themselves.
-            yield turned({"hint": trunk}, back)["hint"].reshape(-1, channels)
+    def trunk(part: Samples, symmetry: int) -> Array:
+        images = run(*map(np.ascontiguousarray, turned(part, symmetry).values()))["trunk"]
+        back = {5: 6, 6: 5}.get(symmetry, symmetry)  # Only the quarter turns do not undo themselves.
+        return turned({"hint": images}, back)["hint"].reshape(-1, channels)
 
-    upright = np.concatenate([*trunks([0])])
-    other = np.concatenate([*trunks(range(1, SYMMETRIES))])
+    count = min(SYMMETRIES - 1, sample_count(seen))
+    parts = [rows(seen, slice(first, None, count)) for first in range(count)]
+    upright = np.concatenate([trunk(part, 0) for part in parts])
+    other = np.concatenate([trunk(part, symmetry) for symmetry, part in enumerate(parts, 1)])
     mean = upright.mean(0)
     shared = (upright - mean).T @ (other - mean) / len(upright)
     variances, directions = np.linalg.eigh(shared + shared.T)

@@ -21,6 +21,10 @@ class Window:
     def __len__(self) -> int:
         return sum(map(sample_count, self._shards.values()))
 
+    def shards(self) -> list[Samples]:
+        """Return the samples of each file, oldest first."""
+        return [self._shards[path] for path in sorted(self._shards)]
+
     def add(self, number: int, samples: Samples) -> None:
         """`number` counts the jobs handed out, so the jobs that a killed run repeats replace their own file."""
         path = self._folder / f"{number:08}.npz"
@@ -33,7 +37,7 @@ class Window:
 
     def batch(self, points: int, random: np.random.Generator) -> Samples:
         """Draw samples of one size with about `points` points in all, so that every sample is equally likely."""
-        shards = [self._shards[path] for path in sorted(self._shards)]
+        shards = self.shards()
         counts = np.array([sample_count(shard) for shard in shards])
         sizes = np.array([board_size(s) for s in shards])
         per_piece = np.array([max(points // sample_cost(size) // _PIECES, 1) for size in sizes])

@@ -2,6 +2,7 @@ import pytest
 
 from goengine.network.archive import save_network
 from goengine.records.writing import game_to_sgf
+from goengine.training.recipe import DistillRecipe
 from tests.support import random_game
 from tests.training.support import TEACHER
 
@@ -17,3 +18,12 @@ def inputs(tmp_path_factory):
     (folder / "games.sgfs").write_bytes(b"\n".join([*games, b"(;SZ[5];B[aa];W[aa])", b"(;SZ[5] not a game"]))
     save_network(TEACHER, folder / "teacher.npz")
     return folder
+
+
+@pytest.fixture
+def recipe(inputs, tmp_path):
+    return DistillRecipe(
+        **{"run": tmp_path / "run", "games": (inputs,), "teacher": str(inputs / "teacher.npz"), "minutes": 60},
+        **{"blocks": 1, "channels": 16, "start": None, "sizes": (5,), "max_games": 1000, "batch": 16},
+        **{"reuse": 5, "window": 1000, "validation": 40, "seed": 0, "threads": 1, "device": "cpu"},
+    )

@@ -23,7 +23,6 @@ from goengine.training.games import Games
 from goengine.training.labelling import label_order, misjudged_points
 from goengine.training.optimiser import Muon
 from goengine.training.positions import Explorer, plain_examples
-from goengine.training.recipe import DistillRecipe
 from goengine.training.samples import HINT_SCALE, sample_cost, turned
 from goengine.training.teacher import encode_examples, for_labels, label, on_cpu, with_hints
 from goengine.training.window import Window
@@ -31,19 +30,9 @@ from tests.support import random_game
 from tests.training.support import TEACHER, open_and_close, train_to_the_end, train_until
 
 
-@pytest.fixture
-def recipe(inputs, tmp_path):
-    return DistillRecipe(
-        **{"run": tmp_path / "run", "games": (inputs,), "teacher": str(inputs / "teacher.npz"), "minutes": 60},
-        **{"blocks": 1, "channels": 16, "start": None, "sizes": (5,), "max_games": 1000, "batch": 16},
-        **{"reuse": 5, "window": 1000, "validation": 40, "seed": 0, "threads": 1, "device": "cpu"},
-    )
-
-
-@pytest.mark.parametrize("device", ["cpu", "torch-cpu"])
-def test_a_tiny_run_lowers_its_loss(recipe, device):
+def test_a_tiny_run_lowers_its_loss(recipe):
     # A teacher with random weights has a flat policy, which the student would match from the start.
-    run = open_and_close(Distillation(replace(recipe, teacher="builtin", reuse=15, device=device)))
+    run = open_and_close(Distillation(replace(recipe, teacher="builtin", reuse=15)))
     before = run._learner.measure(run._validation)
 
     train_until(Distillation(run._recipe), 1)
@@ -83,7 +72,7 @@ def test_a_job_follows_up_the_positions_that_the_student_judges_worst(inputs, mo
     examples = plain_examples(order.texts, 5, 20, np.random.default_rng(0))
     teacher = with_hints(TEACHER, encode_examples(examples, student, TEACHER))
 
-    _, samples = label_order(student, teacher, None, 0, order)
+    _, samples = label_order(student, student, teacher, None, 0, order)
 
     errors = misjudged_points(student, samples)
     again = label(encode_examples(followed, student, teacher), teacher, on_cpu(teacher, 5))
@@ -97,7 +86,7 @@ def test_a_second_teacher_labels_the_worst_judged_positions_and_leaves_their_hin
     examples = plain_examples(order.texts, 5, 20, np.random.default_rng(0))
     teacher = with_hints(TEACHER, encode_examples(examples, student, TEACHER))
 
-    (_, alone), (_, mixed) = (label_order(student, teacher, second, 0.25, order) for second in (None, student))
+    (_, alone), (_, mixed) = (label_order(student, student, teacher, second, 0.25, order) for second in (None, student))
 
     worst = np.argsort(-misjudged_points(student, alone))[:5]
     assert {*np.flatnonzero(misjudged_points(student, mixed) < 0.001)} == {*worst}
@@ -111,8 +100,6 @@ def test_a_run_can_take_on_a_second_teacher_when_it_resumes(recipe):
     train_until(Distillation(replace(recipe, second_teacher="builtin", reuse=1)), 1)
 
     assert load_network(recipe.run / "best.npz").notes["training"][0]["second_teacher"] == Engine().network_name
-    with pytest.raises(GoError, match="give that network as --teacher"):
-        Distillation(replace(recipe, second_teacher="builtin", device="torch-cpu"))
 
 
 def test_a_run_that_began_with_muon_goes_on_from_its_weights_and_progress(recipe):

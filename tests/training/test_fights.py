@@ -67,7 +67,7 @@ def test_the_usual_mix_cuts_fights_from_full_size_records_and_named_sizes_do_not
     assert not fight_orders(12, 19) and not fight_orders(all_sizes=False)
     # These records have no fights, so the student's own games fill the order.
     student = levels_network()
-    assert encode_order(student, student, orders[0])[1]["planes"].shape == (30, 12, 12)
+    assert encode_order(student, student.inputs, student.inputs, orders[0])[1]["planes"].shape == (30, 12, 12)
 
 
 def test_fights_start_from_a_records_stones_with_either_player_to_move(explorer, monkeypatch):

@@ -1,6 +1,4 @@
-from dataclasses import replace
 from functools import reduce
-from itertools import islice
 
 import numpy as np
 import pytest
@@ -12,29 +10,15 @@ from goengine.network.design import Design, new_network
 from goengine.network.kernels.direct_gradient import _add_filters, gradient_scratch
 from goengine.network.layout import STEP
 from goengine.network.operation import Target
-from goengine.network.operations.convolution import Convolution
 from goengine.network.program import build_program
 from goengine.network.twin import TorchNetwork
 from goengine.training.distill import Distillation
 from goengine.training.learner import Learner
 from goengine.training.optimiser import Muon, orthogonalised
-from goengine.training.positions import Explorer
 from goengine.training.soap import Soap, _Stack
-from goengine.training.teacher import encode_examples, label, on_cpu, with_hints
+from tests.training.support import lesson
 
 LOSSES = Distillation.losses
-
-
-def lesson(design, size, count):
-    """Return a student with a hint layer, and samples from a random teacher."""
-    student = new_network(design, 1)
-    teacher = new_network(Design(1, 16), 2)
-    examples = list(islice(Explorer(student, size, np.random.default_rng(0)).examples([]), count))
-    samples = encode_examples(examples, student, teacher)
-    teacher = with_hints(teacher, samples)
-    hint = np.random.default_rng(0).normal(0, 0.1, (1, 1, design.channels, 16)).astype(np.float32)
-    student = replace(student, layers=(*student.layers, Convolution("hint", "trunk", hint)))
-    return student, label(samples, teacher, on_cpu(teacher, size))
 
 
 @pytest.mark.parametrize(("size", "channels", "count"), [(7, 16, 5), (9, 20, 6), (19, 32, 19)])

@@ -93,4 +93,4 @@ def test_the_usual_mix_has_sekis_on_the_sizes_of_its_records_and_named_sizes_hav
     assert 4 <= len(orders) <= 6 and {order.size for order in orders} == {9}
     assert not seki_orders(9) and not seki_orders(all_sizes=False)
     student = levels_network()
-    assert encode_order(student, student, orders[0])[1]["planes"].shape == (10, 9, 9)
+    assert encode_order(student, student.inputs, student.inputs, orders[0])[1]["planes"].shape == (10, 9, 9)

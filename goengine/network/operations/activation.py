@@ -10,6 +10,7 @@ import numpy as np
 from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.processor import LANES
 from goengine.jit.vectors import LOG2_E, exp2, fma, load, maximum, minimum, reciprocal, splat, store, where_positive
+from goengine.network.fusion import fused
 from goengine.network.layout import NOWHERE, Backward, Work, add_vector, cell, pad_to, padded, share, step_type
 from goengine.network.operation import Gradient, Layer, Shape, Step, Target, Tensor
 
@@ -64,16 +65,25 @@ def _relu_gradient(x: Record, gradient: Record) -> Record:
 
 class _Rule(NamedTuple):
     forward: Callable[..., Any]
-    in_torch: str  # its name in torch.nn
+    in_torch: str | None  # its name in torch.nn.functional
     backward: Callable[..., Any] | None  # the gradient before the function, from its input and the gradient after it
 
 
 _RULES = {
-    Function.IDENTITY: _Rule(_identity, "Identity", _identity_gradient),
-    Function.RELU: _Rule(_relu, "ReLU", _relu_gradient),
-    Function.MISH: _Rule(_mish, "Mish", None),
-    Function.SILU: _Rule(silu, "SiLU", None),
+    Function.IDENTITY: _Rule(_identity, None, _identity_gradient),
+    Function.RELU: _Rule(_relu, "relu", _relu_gradient),
+    Function.MISH: _Rule(_mish, "mish", None),
+    Function.SILU: _Rule(silu, "silu", None),
 }
+
+
+@fused(2)
+def _in_torch(source: Tensor, shift: Tensor, scale: Tensor, bias: Tensor, start: int, function: Any) -> Tensor:
+    value = source[..., start : start + len(scale)]
+    if shift is not None:
+        value = value + (shift[:, None, None] if value.dim() == 4 else shift)
+    value = value * scale + bias
+    return (function(value) if function else value).to(source.dtype)
 
 
 @dataclass(frozen=True)
@@ -112,10 +122,9 @@ class Activation(Layer):
     def in_torch(self, tensors: Mapping[str, Tensor], own: Mapping[str, Tensor]) -> Tensor:
         import torch
 
-        value = tensors[self.source][..., self.start : self.start + self.scale.size]
-        if self.shift:
-            value = value + (tensors[self.shift][:, None, None] if value.dim() == 4 else tensors[self.shift])
-        return getattr(torch.nn, _RULES[self.function].in_torch)()(value * own["scale"] + own["bias"])
+        function = getattr(torch.nn.functional, name) if (name := _RULES[self.function].in_torch) else None
+        shift = tensors[self.shift] if self.shift else None
+        return _in_torch(tensors[self.source], shift, own["scale"], own["bias"], self.start, function)
 
     def gradient(self, target: Target) -> Gradient | None:
         def unpack(total: Array) -> dict[str, Array]:

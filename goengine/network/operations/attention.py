@@ -28,6 +28,7 @@ from goengine.jit.vectors import (
     store,
     transpose,
 )
+from goengine.network.fusion import fused
 from goengine.network.kernels.products import (
     GROUP,
     INT16_LENGTH,
@@ -159,26 +160,40 @@ class Attention(Layer):
 
         image = tensors[self.source]
         _, height, width, _ = image.shape
-        inputs = normalised(image, self.epsilon).flatten(1, 2)
-        points = torch.tensor([(x, y) for y in range(height) for x in range(width)]).to(image)
-        group = len(self.output) // len(self.frequencies)
-        angles = (points @ own["frequencies"].transpose(1, 2)).repeat_interleave(group, 0)
-
-        def project(name: str, copies: int) -> Tensor:
-            heads = (inputs @ own[name].flatten(1)).unflatten(2, own[name].shape[1:]).transpose(1, 2)
-            return heads.repeat_interleave(copies, 1) if copies > 1 else heads
-
-        def turned(heads: Tensor) -> Tensor:
-            a = heads[..., 0::2]
-            b = heads[..., 1::2]
-            return torch.cat([a * angles.cos() - b * angles.sin(), a * angles.sin() + b * angles.cos()], 3)
-
-        attend = torch.nn.functional.scaled_dot_product_attention
-        mixed = attend(turned(project("query", 1)), turned(project("key", group)), project("value", group))
-        return image + (mixed.transpose(1, 2).flatten(2) @ own["output"].flatten(0, 1)).unflatten(1, (height, width))
+        y, x = (torch.arange(side, device=image.device)[:, None, None] for side in (height, width))
+        by_x, by_y = own["frequencies"].repeat_interleave(len(self.output) // len(self.frequencies), 0).unbind(2)
+        angles = (y * by_y)[:, None] + x * by_x
+        rotations = torch.cat([angles.cos(), angles.sin()], 3).flatten(2)
+        matrices = (own[name].to(image.dtype) for name in ("query", "key", "value", "output"))
+        return _in_torch(image, rotations, *matrices, self.epsilon)
 
     def gradient(self, target: Target) -> None:
         return None
+
+
+@fused(2)
+def _in_torch(
+    image: Tensor, rotations: Tensor, query: Tensor, key: Tensor, value: Tensor, output: Tensor, epsilon: float
+) -> Tensor:
+    """`rotations` has, at each [y, x], each head's cosines and then its sines."""
+    import torch
+
+    count = len(output)
+    inputs = normalised(image.float(), epsilon).to(image.dtype).flatten(1, 2)
+    cos, sin = rotations.flatten(0, 1).unflatten(1, (count, 2, -1)).unbind(2)
+
+    def project(matrix: Tensor) -> Tensor:
+        heads = (inputs @ matrix.flatten(1)).unflatten(2, matrix.shape[1:])
+        return heads.repeat_interleave(count // matrix.shape[1], 2) if matrix.shape[1] < count else heads
+
+    def turned(heads: Tensor) -> Tensor:
+        a = heads[..., 0::2]
+        b = heads[..., 1::2]
+        return torch.cat([a * cos - b * sin, a * sin + b * cos], 3).to(image.dtype)
+
+    heads = (each.transpose(1, 2) for each in (turned(project(query)), turned(project(key)), project(value)))
+    mixed = torch.nn.functional.scaled_dot_product_attention(*heads)
+    return image + (mixed.transpose(1, 2).flatten(2) @ output.flatten(0, 1)).view_as(image)
 
 
 @kernel

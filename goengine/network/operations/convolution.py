@@ -17,6 +17,7 @@ from goengine.network.layout import padded
 from goengine.network.operation import Gradient, Layer, Shape, Step, Target, Tensor
 
 _LEAST_PACKED = 2000  # weights. A smaller 1x1 convolution is faster in plain float32 than with its rows packed.
+_MOST_LOGITS = 4  # So few channels are an output, which needs more bits than a bfloat16 has.
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,13 @@ class Convolution(Layer):
         from torch.nn.functional import conv2d
 
         value = tensors[self.source]
+        if self.weights.shape[3] <= _MOST_LOGITS:
+            value = value.float()
+        weights = own["weights"].to(value.dtype)
         if (size := len(self.weights)) == 1:
-            value = value @ own["weights"][0, 0]
+            value = value @ weights.flatten(0, 2)
         else:
-            filters = own["weights"].permute(3, 2, 0, 1)
+            filters = weights.permute(3, 2, 0, 1)
             value = conv2d(value.permute(0, 3, 1, 2), filters, padding=size // 2).permute(0, 2, 3, 1)
         return value + tensors[self.residual] if self.residual else value
 

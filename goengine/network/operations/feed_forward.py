@@ -11,6 +11,7 @@ from goengine.jit.memory import local_array
 from goengine.jit.processor import LANES
 from goengine.jit.tiles import COLUMNS, ROW
 from goengine.jit.vectors import load, store
+from goengine.network.fusion import fused
 from goengine.network.kernels.products import (
     GROUP,
     MATRIX,
@@ -76,13 +77,19 @@ class FeedForward(Layer):
         return hidden * (1 + np.tanh(hidden / 2)) / 2 * (inputs @ self.gate)
 
     def in_torch(self, tensors: Mapping[str, Tensor], own: Mapping[str, Tensor]) -> Tensor:
-        from torch.nn.functional import silu
-
-        inputs = normalised(tensors[self.source], self.epsilon)
-        return tensors[self.source] + (silu(inputs @ own["hidden"]) * (inputs @ own["gate"])) @ own["output"]
+        image = tensors[self.source]
+        return _in_torch(image, *(own[name].to(image.dtype) for name in ("hidden", "gate", "output")), self.epsilon)
 
     def gradient(self, target: Target) -> None:
         return None
+
+
+@fused()
+def _in_torch(image: Tensor, hidden: Tensor, gate: Tensor, output: Tensor, epsilon: float) -> Tensor:
+    import torch
+
+    inputs = normalised(image.float(), epsilon).to(image.dtype)
+    return image + (torch.nn.functional.silu(inputs @ hidden) * (inputs @ gate)) @ output
 
 
 @kernel

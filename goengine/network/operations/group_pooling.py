@@ -13,10 +13,12 @@ import numpy as np
 
 from goengine.board.points import MAX_AREA
 from goengine.jit.kernel import Array, Record, inline, kernel
-from goengine.jit.memory import local_array
+from goengine.jit.memory import local_array, new_record
 from goengine.jit.processor import LANES
 from goengine.jit.vectors import fma, load, splat, square_root, store
-from goengine.network.layout import Backward, Work, add_vector, cell, padded, step_type, zero_floats
+from goengine.network.fusion import fused
+from goengine.network.layers import Network
+from goengine.network.layout import LAYOUT, Backward, Work, add_vector, cell, padded, step_type, zero_floats
 from goengine.network.operation import Gradient, Layer, Shape, Step, Target, Tensor
 
 _KNEE = 8.0  # A sum is squashed beyond about this.
@@ -36,6 +38,11 @@ class GroupPooling(Layer):
 
     keeps_margin: ClassVar = True
 
+    @property
+    def parts_name(self) -> str:
+        """What `parts_for` calls this layer's parts."""
+        return f"parts of planes {self.own} and {self.enemy}{', loose' * self.loose}"
+
     def shape(self, shapes: Mapping[str, Shape], layers: Mapping[str, Layer]) -> Shape | None:
         source = shapes[self.source]
         fits = source.is_image and self.source != "planes" and source.channels == padded(source.channels)
@@ -48,14 +55,8 @@ class GroupPooling(Layer):
         return Step(_forward, record=_GROUP_POOLING, details=details, scratch=scratch)
 
     def in_torch(self, tensors: Mapping[str, Tensor], own: Mapping[str, Tensor]) -> Tensor:
-        import torch
-
-        image = tensors[self.source]
-        parts = self._parts_in_torch(tensors["planes"]).flatten(1)[..., None]
-        values = torch.cat([image, torch.ones_like(image[..., :1])], 3).flatten(1, 2)
-        parts = parts.expand_as(values)
-        sums, sizes = torch.zeros_like(values).scatter_add(1, parts, values).gather(1, parts).tensor_split([-1], 2)
-        return torch.cat([sums / sizes, sums * (sums * sums + _KNEE**2).rsqrt()], 2).unflatten(1, image.shape[1:3])
+        parts = tensors[self.parts_name] if self.parts_name in tensors else self._parts_in_torch(tensors["planes"])
+        return _in_torch(tensors[self.source], parts[..., None].long())
 
     def _parts_in_torch(self, planes: Tensor) -> Tensor:
         """Return the number of the first point of each point's part, by spreading the lowest numbers."""
@@ -88,6 +89,36 @@ class GroupPooling(Layer):
 
     def gradient(self, target: Target) -> Gradient:
         return Gradient(_backward, lambda total: {})
+
+
+def parts_for(network: Network, planes: Array) -> dict[str, Array]:
+    """Number the parts [position, y, x], for the torch twin to take as inputs. A GPU is slow to find them itself."""
+    layout = new_record(LAYOUT)
+    _, layout.height, layout.width = planes.shape
+    found = {}
+    for layer in network.layers:
+        if isinstance(layer, GroupPooling) and layer.parts_name not in found:
+            step = new_record(_GROUP_POOLING)
+            step.own = layer.own
+            step.enemy = layer.enemy
+            step.loose = layer.loose
+            parts = found[layer.parts_name] = np.zeros(planes.shape, np.int16)
+            _find_all_parts(layout, step, planes.reshape(len(planes), -1), parts.reshape(len(planes), -1))
+    return found
+
+
+@fused(2)
+def _in_torch(image: Tensor, parts: Tensor) -> Tensor:
+    import torch
+
+    def summed(values: Tensor) -> Tensor:
+        places = parts.flatten(1, 2).expand_as(values)
+        return torch.zeros_like(values).scatter_add(1, places, values).gather(1, places)
+
+    sums = summed(image.flatten(1, 2).float())
+    sizes = summed(torch.ones_like(sums[..., :1]))
+    pooled = torch.cat([sums / sizes, sums * (sums * sums + _KNEE**2).rsqrt()], 2)
+    return pooled.to(image.dtype).unflatten(1, image.shape[1:3])
 
 
 @inline
@@ -139,6 +170,13 @@ def _find_parts(layout: Record, step: Record, planes: Array, parts: Array, sizes
         count += is_first
         sizes[parts[index]] += 1
     return count
+
+
+@kernel
+def _find_all_parts(layout: Record, step: Record, planes: Array, parts: Array) -> None:
+    sizes = local_array(MAX_AREA, np.int16)
+    for index in range(len(planes)):
+        _find_parts(layout, step, planes[index], parts[index], sizes)
 
 
 @inline

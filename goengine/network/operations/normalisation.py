@@ -9,6 +9,7 @@ import numpy as np
 from goengine.jit.kernel import Record, kernel
 from goengine.jit.processor import LANES
 from goengine.jit.vectors import fma, lane_sum, load, splat, store
+from goengine.network.fusion import fused
 from goengine.network.layout import Work, cell_of, step_type
 from goengine.network.operation import Layer, Shape, Step, Target, Tensor
 
@@ -30,7 +31,7 @@ class Normalisation(Layer):
         return Step(_forward, record=_NORMALISATION, details={"epsilon": self.epsilon, "points": points})
 
     def in_torch(self, tensors: Mapping[str, Tensor], own: Mapping[str, Tensor]) -> Tensor:
-        return normalised(tensors[self.source], self.epsilon, (1, 2, 3) if self.whole_board else (3,))
+        return _in_torch(tensors[self.source], self.epsilon, (1, 2, 3) if self.whole_board else (3,))
 
     def gradient(self, target: Target) -> None:
         return None
@@ -43,6 +44,11 @@ def can_normalise(source: str, shapes: Mapping[str, Shape], epsilon: float) -> b
 def normalised(image: Tensor, epsilon: float, axes: tuple[int, ...] = (-1,)) -> Tensor:
     """Return the RMS norm of a torch tensor or a numpy array."""
     return image * ((image * image).mean(axes, keepdims=True) + epsilon) ** -0.5
+
+
+@fused()
+def _in_torch(image: Tensor, epsilon: float, axes: tuple[int, ...]) -> Tensor:
+    return normalised(image.float(), epsilon, axes).to(image.dtype)
 
 
 @kernel

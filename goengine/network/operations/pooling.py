@@ -9,6 +9,7 @@ import numpy as np
 from goengine.jit.kernel import Record, inline, kernel
 from goengine.jit.processor import LANES
 from goengine.jit.vectors import fma, lane_of, load, maximum, splat, where_positive
+from goengine.network.fusion import fused
 from goengine.network.layout import Backward, Work, add_vector, cell, step_type
 from goengine.network.operation import Gradient, Layer, Shape, Step, Target, Tensor
 
@@ -36,11 +37,19 @@ class Pooling(Layer):
 
         image = tensors[self.source]
         factor = (math.sqrt(image.shape[1] * image.shape[2]) - 14) / 10
-        mean = image.mean((1, 2))
-        return torch.cat([mean, mean * factor, mean * (factor**2 - 0.1) if self.quadratic else image.amax((1, 2))], 1)
+        if self.quadratic:
+            mean = image.mean((1, 2), dtype=torch.float32)
+            return torch.cat([mean, mean * factor, mean * (factor**2 - 0.1)], 1)
+        mean, highest = _mean_and_maximum(image)
+        return torch.cat([mean, mean * factor, highest], 1)
 
     def gradient(self, target: Target) -> Gradient:
         return Gradient(_backward, lambda total: {})
+
+
+@fused()
+def _mean_and_maximum(image: Tensor) -> tuple[Tensor, Tensor]:
+    return image.float().mean((1, 2)), image.amax((1, 2)).float()
 
 
 @inline
