@@ -2,7 +2,7 @@
 
     python -m benchmarks.review_lead ranked-19.sgfs.xz --store DIR --referee b28c512nbt --network builtin
 
-The games and DIR are those of review_quality, whose referee has already evaluated each position once.
+The games are among those that no training run learns from. DIR keeps the referee's evaluations.
 """
 
 from pathlib import Path
@@ -47,7 +47,7 @@ def main(
         return abs(ours.score_lead - theirs.score_lead)
 
     errors = []
-    for record in sample(collection, games):
+    for record in sample(collection, games, held_out=True):
         review = reviewer.prepare(record, reviewer.Request())
         of_game = [error(move.after) for move in review.moves if review.phase(move) == "middle game"]
         click.echo(f"{record.info['BR']} against {record.info['WR']}: {fmean(of_game):.2f} points")

@@ -14,6 +14,7 @@ from goengine.board.points import Colour
 from goengine.engine.engine import Engine
 from goengine.files import write_json
 from goengine.network.catalogue import BUILTIN
+from goengine.records.corpus import is_held_out
 from goengine.records.reading import Record, parse_records
 from goengine.review.store import analysis_fields, read_analysis
 from goengine.search.analysis import Analysis, Avoid
@@ -22,15 +23,15 @@ LEAST_MOVES = 100
 FORMAT = 1
 
 
-def sample(collection: Path, count: int) -> list[Record]:
+def sample(collection: Path, count: int, held_out: bool = False) -> list[Record]:
     """Return a collection's first games that state their komi: between kyu players and between dan players, in turn."""
-    pairs = zip(_games(collection, "k"), _games(collection, "d"), strict=False)
+    pairs = zip(_games(collection, "k", held_out), _games(collection, "d", held_out), strict=False)
     return list(islice((record for pair in pairs for record in pair), count))
 
 
-def _games(collection: Path, grade: str) -> Iterator[Record]:
+def _games(collection: Path, grade: str, held_out: bool) -> Iterator[Record]:
     with lzma.open(collection) as lines:
-        for line in lines:
+        for line in filter(is_held_out, lines) if held_out else lines:
             (record,) = parse_records(line)
             has_grade = all(record.info.get(key, "").endswith(grade) for key in ("BR", "WR"))
             if has_grade and record.komi is not None and len(record.moves) >= LEAST_MOVES:
