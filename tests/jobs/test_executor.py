@@ -15,7 +15,7 @@ from goengine.jobs import processes
 from goengine.jobs.executor import open_executor
 from goengine.jobs.shared import call_pickled, share
 from tests.arena.support import wait_until
-from tests.jobs.workers import Counter, counting, stall, use
+from tests.jobs.workers import Counter, counting, stall, use, use_when_there
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -47,6 +47,19 @@ def test_jobs_are_taken_only_as_workers_come_free(tmp_path):
         next(executor.run(counting(Counter(tmp_path), jobs)))
 
     assert next(jobs) == 2
+
+
+def test_running_ahead_never_waits_and_keeps_so_many_jobs_in_hand(tmp_path):
+    numbers = count()
+    jobs = (partial(use_when_there, [number], tmp_path / "go") for number in numbers)
+    with closing(open_executor(2)) as executor:
+        results = executor.run_ahead(jobs, 3)
+        early = [next(results) for _ in range(5)]
+        (tmp_path / "go").touch()
+        _, uses = next(filter(None, results))
+
+    assert early == [None] * 5
+    assert (uses, next(numbers)) == (2, 6)
 
 
 def test_an_error_reaches_the_caller_and_the_other_jobs_are_abandoned(tmp_path):

@@ -77,7 +77,7 @@ def test_threads_take_turns_at_apples_device(monkeypatch):
     monkeypatch.setattr(twin, "find_device", lambda name: torch.device("cpu"))
     inside = []
     most = []
-    forward = twin.TorchNetwork.__call__
+    forward = twin.TorchNetwork.run
 
     def slowly(*arguments):
         inside.append(None)
@@ -85,7 +85,7 @@ def test_threads_take_turns_at_apples_device(monkeypatch):
         most.append(len(inside))
         return forward(*arguments) | {"left": inside.pop()}
 
-    monkeypatch.setattr(twin.TorchNetwork, "__call__", slowly)
+    monkeypatch.setattr(twin.TorchNetwork, "run", slowly)
     peaks = []
     for device in ("torch-cpu", "mps"):
         most.clear()

@@ -70,7 +70,7 @@ def test_positions_show_the_seki_a_filled_liberty_and_the_fight_before_it():
     game = parse_records(record(SEKI))[0].game()
     seki = game.position().board.colour
 
-    positions = [example.position for example in islice(explorer().examples([record(SEKI)] * 8), 48)]
+    positions = [example.position for example in islice(explorer().examples([record(SEKI)] * 8), 96)]
 
     starts = [position for position in positions if not position.turn]
     changed = [np.flatnonzero(position.board.colour != seki) for position in starts]
@@ -78,7 +78,7 @@ def test_positions_show_the_seki_a_filled_liberty_and_the_fight_before_it():
     assert all((start.board.colour[points] == EMPTY).all() for start, points in zip(starts, changed, strict=True))
     assert {int(to_vertex(point)[1]) for point in np.concatenate(changed)} <= {1, 2, 3, 4}
     assert len({int(position.to_move) for position in starts}) == 2
-    assert {to_vertex(positions[index].past_move[0]) for index in range(1, 48, 3)} == {"A1", "E1"}
+    assert {to_vertex(positions[index].past_move[0]) for index in range(1, 96, 3)} == {"A1", "E1"}
 
 
 def test_the_usual_mix_has_sekis_on_the_sizes_of_its_records_and_named_sizes_have_none(tmp_path):
