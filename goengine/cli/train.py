@@ -51,6 +51,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "gate_games": {"type": click.IntRange(2, 10**6), "help": "Games of each match against the best."},
     "max_games": {"type": click.IntRange(1), "help": "Games to read from each file."},
     "batch": {"type": click.IntRange(16, 65536), "help": "19x19 samples a step; more on small boards."},
+    "rate": {"type": Number(float, 0.001, 10), "help": "Multiply the learning rate by this."},
     "reuse": {"type": Number(float, 0.1, 1000), "help": "Times that a position is trained on."},
     "window": {"type": click.IntRange(100), "help": "The most positions that are kept."},
     "validation": {"type": click.IntRange(1, 100_000), "help": "Held-out cases to measure by."},

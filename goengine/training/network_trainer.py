@@ -119,6 +119,9 @@ class NetworkTrainer(Trainer):
         """Return when, by time.monotonic(). `stop_after` only stops new work; this cuts work short."""
         return self._zero + self._recipe.minutes * 60
 
+    def _rate(self) -> float:
+        return self._recipe.rate * super()._rate()
+
     def _part_of_the_time(self, share: float) -> Callable[[], bool]:
         """Return what tells whether there is still time to get samples. The rest is kept for learning them."""
         until = time.monotonic() + share * self._seconds_left()

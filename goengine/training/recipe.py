@@ -42,6 +42,7 @@ class NetworkRecipe(Recipe):
 
     start: str | None = "builtin"
     batch: int = 48
+    rate: float = 1.0
     threads: int = field(default_factory=default_workers)
     device: str = "cpu"
     cluster: str | None = None

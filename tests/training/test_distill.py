@@ -24,6 +24,7 @@ from goengine.training.labelling import label_order, misjudged_points
 from goengine.training.optimiser import Muon
 from goengine.training.positions import Explorer, plain_examples
 from goengine.training.samples import HINT_SCALE, sample_cost, turned
+from goengine.training.soap import Soap
 from goengine.training.teacher import encode_examples, for_labels, label, on_cpu, with_hints
 from goengine.training.window import Window
 from tests.support import random_game
@@ -49,6 +50,15 @@ def test_a_run_ends_on_time_and_another_can_start_from_its_network(recipe):
     second = Distillation(replace(recipe, run=recipe.run / "next", start=str(recipe.run / "best.npz")))
 
     assert len(open_and_close(second).network().notes["training"]) == 2
+
+
+def test_a_run_learns_at_the_share_of_the_rate_that_is_asked_for(recipe, monkeypatch):
+    rates = set()
+    monkeypatch.setattr(Soap, "follow", lambda _, rate: rates.add(rate))
+
+    train_until(Distillation(replace(recipe, rate=0.25, reuse=1)), 1)
+
+    assert rates == {0.25}
 
 
 def test_a_grown_run_starts_from_its_networks_answers_and_from_fitted_hints(recipe):
