@@ -54,9 +54,12 @@ class DeviceLearner(Learner):
     def _recorded(self, example: Tensors) -> Callable[[Tensors], None]:
         inputs = {name: tensor.clone() for name, tensor in example.items()}
         torch.backends.cudnn.benchmark = True
-        self._set_gradient(inputs)  # Kernels cannot be compiled or chosen during a recording.
         graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, pool=self._memory):
+        recording = torch.cuda.graph(graph, pool=self._memory)
+        torch.cuda.synchronize()
+        with torch.cuda.stream(recording.capture_stream):
+            self._set_gradient(inputs)  # Kernels cannot be compiled or chosen during a recording.
+        with recording:
             self._set_gradient(inputs)
 
         def replay(batch: Tensors) -> None:
