@@ -29,7 +29,10 @@ class Ensemble:
         self._members = members
         self._remote = remote
         self.evaluator = members[0].evaluator
-        self.evaluation_seconds = 0.0
+
+    @property
+    def evaluation_seconds(self) -> float:
+        return sum(member.evaluation_seconds for member in self._members)
 
     @property
     def settings(self) -> Settings:
@@ -50,7 +53,6 @@ class Ensemble:
     def prepare(self, position: Position) -> None:
         for member in self._members:
             member.prepare(position)
-        self.evaluation_seconds = sum(member.evaluation_seconds for member in self._members)
 
     def run(
         self,

@@ -112,6 +112,18 @@ def test_an_ensemble_is_the_sum_of_independent_searches(preset):
     assert together.ownership[0] == pytest.approx(sum(each.ownership[0] * each.visits for each in alone) / 301)
 
 
+def test_an_ensemble_forgets_a_slow_first_timing_as_its_members_do():
+    members = [new_search("zero", seed=seed) for seed in range(2)]
+    together = Ensemble(members)
+    for member in members:
+        member.evaluation_seconds = 7200
+    before = together.evaluation_seconds
+
+    run(together, Game(5), 40)
+
+    assert together.evaluation_seconds < before == 14400
+
+
 def test_an_ensemble_reports_for_all_and_stops_when_its_first_member_does():
     members = [new_search("uct", seed=seed) for seed in range(2)]
     reports = []
