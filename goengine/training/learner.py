@@ -15,6 +15,7 @@ from goengine.network.layers import OUTPUTS
 from goengine.network.operation import Layer
 from goengine.network.program import build_program
 from goengine.network.twin import TorchNetwork
+from goengine.training.device_window import Tensors, sent
 from goengine.training.losses import LOSSES, MEASURES, BatchOutputs
 from goengine.training.optimiser import Muon, Optimiser
 from goengine.training.samples import Samples, board_size, rows, sample_count
@@ -65,7 +66,8 @@ class Learner:
             return self._by_kernels(batch)
         targets = self._tensors(batch)
         parameters = list(self.twin.named_parameters().values())
-        loss = self._loss(self.twin(targets["planes"], targets["scalars"]), targets) / sample_count(batch)
+        outputs = self.twin(targets["planes"], targets["scalars"])
+        loss = self._loss(outputs, targets, self._weights) / sample_count(batch)
         gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)  # A loss need not reach them all.
         for parameter, gradient in zip(parameters, gradients, strict=True):
             parameter.grad = torch.empty_like(parameter).copy_(gradient)  # in the layout that fused Adam needs
@@ -73,16 +75,16 @@ class Learner:
 
     @torch.no_grad()
     def measure(self, samples: Samples, measures: Iterable[str] = ()) -> dict[str, float]:
-        """Return the mean of each loss, of their weighted sum "loss" without the hints, and of some `MEASURES`."""
+        """Return the mean of each loss, of their weighted sum "loss", and of some `MEASURES`."""
         functions = {name: LOSSES[name] for name in self._weights} | {name: MEASURES[name] for name in measures}
         sums: Counter[str] = Counter()
         for part, outputs in self._evaluated(samples):
             evaluated = BatchOutputs(outputs, self._tensors(part), self.twin.network.score_scales)
             sums.update({name: function(evaluated).item() for name, function in functions.items()})
         means = {name: total / sample_count(samples) for name, total in sums.items()}
-        return {"loss": sum(weight * means[name] for name, weight in self._weights.items() if name != "hint")} | means
+        return {"loss": sum(weight * means[name] for name, weight in self._weights.items())} | means
 
-    def _evaluated(self, samples: Samples) -> Iterator[tuple[Samples, dict[str, torch.Tensor]]]:
+    def _evaluated(self, samples: Samples) -> Iterator[tuple[Samples, Tensors]]:
         """Yield a few samples at a time, with the network's outputs."""
         if self._use_kernels:
             network = self.twin.to_network()
@@ -96,12 +98,12 @@ class Learner:
                 self._tensors(run(*inputs.values())) if self._use_kernels else self.twin(**self._tensors(inputs)),
             )
 
-    def _tensors(self, samples: Samples) -> dict[str, torch.Tensor]:
-        return {name: torch.from_numpy(array).to(self.twin.device) for name, array in samples.items()}
+    def _tensors(self, samples: Samples) -> Tensors:
+        return sent(samples, self.twin.device)
 
-    def _loss(self, outputs: dict[str, torch.Tensor], targets: dict[str, torch.Tensor]) -> torch.Tensor:
+    def _loss(self, outputs: Tensors, targets: Tensors, weights: Mapping[str, float | torch.Tensor]) -> torch.Tensor:
         evaluated = BatchOutputs(outputs, targets, self.twin.network.score_scales)
-        return torch.stack([weight * LOSSES[name](evaluated) for name, weight in self._weights.items()]).sum()
+        return torch.stack([weight * LOSSES[name](evaluated) for name, weight in weights.items()]).sum()
 
     def _live_layers(self) -> list[Layer]:
         parameters = self.twin.parameters
@@ -129,7 +131,7 @@ class Learner:
                 part = rows(batch, slice(start, min(start + each, end)))
                 values = tape.forward(part["planes"], part["scalars"])
                 outputs = {name: torch.from_numpy(value.copy()).requires_grad_() for name, value in values.items()}
-                part_loss = self._loss(outputs, self._tensors(part)) / count
+                part_loss = self._loss(outputs, self._tensors(part), self._weights) / count
                 gradients = torch.autograd.grad(part_loss, list(outputs.values()), materialize_grads=True)
                 tape.backward({name: gradient.numpy() for name, gradient in zip(outputs, gradients, strict=True)})
                 loss += part_loss.item()

@@ -27,7 +27,7 @@ from goengine.network.twin import TorchNetwork, find_device
 from goengine.training.learner import Learner
 from goengine.training.optimiser import Muon, Optimiser
 from goengine.training.recipe import DesignRecipe, NetworkRecipe, PlayRecipe, WindowRecipe
-from goengine.training.run import Progress
+from goengine.training.run import Measures, Progress
 from goengine.training.samples import Samples, load_arrays, sample_cost, sample_count
 from goengine.training.trainer import Trainer
 from goengine.training.window import Window
@@ -161,12 +161,16 @@ class NetworkTrainer(Trainer):
             random = np.random.default_rng([recipe.seed, progress.steps, 2])
             self._step(self._window.batch(sample_cost(19) * recipe.batch, random))
 
-    def _measure(self, samples: Samples, *measures: str) -> dict[str, float]:
+    def _measure(self, samples: Samples, *measures: str) -> Measures:
         with self._learner.optimiser.averaged():
             return self._learner.measure(samples, measures)
 
-    def _keep_if_best(self, measured: dict[str, float]) -> None:
+    def _keep_if_best(self, measured: Measures) -> None:
         """End a round of a method that is judged by its loss."""
-        if self.progress.is_best(measured):
+        if self.progress.is_best(measured, self._loss_in_play):
             save_network(self.network(), self._run.best)
         self.progress.note(measured)
+
+    def _loss_in_play(self, measured: Measures) -> float:
+        """Return the loss without the hints, which only speed up learning."""
+        return sum(weight * measured[name] for name, weight in self.losses.items() if name != "hint")

@@ -14,6 +14,7 @@ import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from importlib.util import find_spec
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,8 @@ from goengine.errors import GoError
 from goengine.files import write_atomically
 from goengine.jit.kernel import Array
 from goengine.training.samples import load_arrays
+
+Measures = dict[str, float]
 
 
 @dataclass
@@ -34,12 +37,12 @@ class Progress:
     steps: int = 0
     trained: int = 0  # samples, counting repeats
     lowest: list[float] = field(default_factory=list)  # see `resignation.py`
-    metrics: list[dict[str, float]] = field(default_factory=list)
+    metrics: list[Measures] = field(default_factory=list)
 
-    def is_best(self, measured: dict[str, float]) -> bool:
-        return measured["loss"] < min((line["loss"] for line in self.metrics), default=math.inf)
+    def is_best(self, measured: Measures, loss: Callable[[Measures], float] = itemgetter("loss")) -> bool:
+        return loss(measured) < min(map(loss, self.metrics), default=math.inf)
 
-    def note(self, measured: dict[str, float]) -> None:
+    def note(self, measured: Measures) -> None:
         counts = {key: getattr(self, key) for key in ("seconds", "games", "labelled", "steps", "trained")}
         self.metrics.append({key: round(value, 4) for key, value in (counts | measured).items()})
 

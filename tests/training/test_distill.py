@@ -45,6 +45,20 @@ def test_a_tiny_run_lowers_its_loss(recipe):
     assert "hint" not in best.shapes
 
 
+@pytest.mark.parametrize(("hint", "policy", "is_replaced"), [(9, -0.1, False), (-9, 0.1, True)])
+def test_the_hints_count_in_the_loss_but_not_in_the_choice_of_the_best(recipe, hint, policy, is_replaced):
+    run = open_and_close(Distillation(recipe))
+    now = run._learner.measure(run._validation)
+    earlier = {"hint": now["hint"] + hint, "policy": now["policy"] + policy, "loss": now["loss"] + 3 * hint + policy}
+    run.progress.note(now | earlier)
+    (recipe.run / "best.npz").write_text("earlier")
+
+    run._keep_if_best(now)
+
+    assert now["loss"] == pytest.approx(sum(weight * now[name] for name, weight in run.losses.items()))
+    assert ((recipe.run / "best.npz").read_bytes() != b"earlier") == is_replaced
+
+
 def test_a_run_ends_on_time_and_another_can_start_from_its_network(recipe):
     train_to_the_end(Distillation(replace(recipe, minutes=1e-6)))
     second = Distillation(replace(recipe, run=recipe.run / "next", start=str(recipe.run / "best.npz")))
