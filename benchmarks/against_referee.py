@@ -1,9 +1,9 @@
 """How far networks' answers, without search, are from a stronger network's, in 19x19 games that no run learns from.
 
-python benchmarks/against_referee.py GAMES NETWORK... --referee b28c512nbt --store FILE [--positions 1000]
+python benchmarks/against_referee.py GAMES NETWORK... --referee b28c512nbt --store DIR [--positions 1000]
 
 The policy's distance is the KL divergence, and the lead's is in points. Each network after the first is compared with
-that one, position by position, with a 95% interval. FILE keeps the referee's answers.
+that one, position by position, with a 95% interval. DIR keeps the referee's answers.
 """
 
 from pathlib import Path
@@ -12,6 +12,7 @@ import click
 import numpy as np
 
 from goengine.archives import save_arrays
+from goengine.jit.fingerprint import digest
 from goengine.jit.kernel import Array
 from goengine.network.catalogue import find_network
 from goengine.network.layers import OUTPUTS
@@ -44,14 +45,16 @@ def distances(ours: Samples, theirs: Samples) -> dict[str, Array]:
 @click.argument("games", type=click.Path(exists=True, path_type=Path))
 @click.argument("networks", nargs=-1, required=True)
 @click.option("--referee", required=True)
-@click.option("--store", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--store", required=True, type=click.Path(file_okay=False, path_type=Path))
 @click.option("--positions", default=1000)
 def main(games: Path, networks: tuple[str, ...], referee: str, store: Path, positions: int) -> None:
     texts = Games([games], 10**6, [FULL_SIZE], 0).held_out[:positions]
     examples = plain_examples(texts, FULL_SIZE, positions, np.random.default_rng(0))
-    if not store.exists():
-        save_arrays(store, answers(referee, examples))
-    theirs = load_arrays(store)
+    stored = store / f"{digest(referee, texts, positions)}.npz"
+    if not stored.exists():
+        store.mkdir(parents=True, exist_ok=True)
+        save_arrays(stored, answers(referee, examples))
+    theirs = load_arrays(stored)
     found = [distances(answers(network, examples), theirs) for network in networks]
     for network, each in zip(networks, found, strict=True):
         click.echo(f"{network}, in {len(examples)} positions:")
