@@ -4,7 +4,7 @@ There are two programs. `kept` keeps every tensor of the forward pass. `flow` la
 memory as inference does: a gradient is needed over the same steps as its tensor, in reverse. A gradient's way through
 a convolution is itself a convolution, with the filter turned round; `turned` holds those steps and weights.
 
-In int8, the 3x3 convolutions round as they do in play, and gradients pass through the rounding as if it were not there.
+In int8 or int16, the 3x3 convolutions round as they do in play, and gradients pass as if there were no rounding.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numba import from_dtype, typeof
 
-from goengine.jit.formats import INT8
+from goengine.jit.formats import INT8, INT16
 from goengine.jit.kernel import Array, kernel
 from goengine.jit.matrices import PANEL
 from goengine.jit.memory import aligned_zeros
@@ -29,7 +29,7 @@ def has_backward_kernels(network: Network) -> bool:
     return all(layer.gradient(Target(9, 9, 3, None)) for layer in network.layers)
 
 
-def _learnable_in_int8(network: Network) -> set[str]:
+def _learnable_in_integers(network: Network) -> set[str]:
     """Return the trunk's 3x3 convolutions that follow a ReLU."""
     rectified = {it.name for it in network.layers if isinstance(it, Activation) and it.function is Function.RELU}
     wide = [layer for layer in network.layers if isinstance(layer, Convolution) and len(layer.weights) == 3]
@@ -62,13 +62,16 @@ def _backward_batch(backward: Backward, kernels: Array, steps: tuple[Array, Arra
 class Plan:
     """A network's programs for training on one size of board. Threads share it."""
 
-    def __init__(self, network: Network, size: int, outputs: Sequence[str], in_int8: bool = False) -> None:
+    def __init__(
+        self, network: Network, size: int, outputs: Sequence[str], in_int8: bool = False, in_int16: bool = False
+    ) -> None:
         """`outputs` are the tensors that the loss reads."""
         self.network = network
         self.outputs = outputs
-        self._rounded = _learnable_in_int8(network) if in_int8 else set()
-        self.kept = build_program(network, size, size, INT8, keep=network.shapes, only=self._rounded)
-        self.flow = build_program(network, size, size, INT8, keep=outputs, only=self._rounded)
+        self._form = INT8 if in_int8 else INT16
+        self._rounded = _learnable_in_integers(network) if in_int8 or in_int16 else set()
+        self.kept = build_program(network, size, size, self._form, keep=network.shapes, only=self._rounded)
+        self.flow = build_program(network, size, size, self._form, keep=outputs, only=self._rounded)
         self._gradients = [self._gradient(layer) for layer in network.layers]
         self.scratch = max(gradient.scratch for gradient in self._gradients)
         self._make_room_for_sums()
@@ -79,7 +82,7 @@ class Plan:
 
     def _target(self, layer: Layer) -> Target:
         size = int(self.kept.layout.width)
-        return Target(size, size, int(self.kept.layout.tile), INT8 if layer.name in self._rounded else None)
+        return Target(size, size, int(self.kept.layout.tile), self._form if layer.name in self._rounded else None)
 
     def _make_room_for_sums(self) -> None:
         """A layer's gradient is summed at its weights' offset, and may be longer than they are."""
@@ -151,7 +154,8 @@ class Tape:
         self._plan = plan
         self._memories = aligned_zeros(batch * layout.shared).reshape(batch, -1)
         self._flows = aligned_zeros(batch * plan.flow.layout.shared).reshape(batch, -1)
-        self._scratch = aligned_zeros(max(batch * (layout.floats - layout.shared), plan.scratch) + PANEL)
+        room = batch + 1  # In int16, an odd number of tiles is made even.
+        self._scratch = aligned_zeros(max(room * (layout.floats - layout.shared), plan.scratch) + PANEL)
         self._values = {name: tensor_view(network, plan.kept, self._memories, name) for name in plan.outputs}
         self._gradients = {name: tensor_view(network, plan.flow, self._flows, name) for name in plan.outputs}
         steps = {layer.name: step for layer, step in zip(network.layers, plan.flow.steps, strict=True)}

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from goengine.jit.kernel import Array
-from goengine.jit.processor import HAS_INT8_DOT
+from goengine.jit.processor import HAS_INT8_DOT, HAS_INT16_DOT
 from goengine.jobs.shared import share
 from goengine.network.archive import save_network
 from goengine.network.catalogue import find_network
@@ -42,6 +42,7 @@ class Distillation(RecordsTrainer):
     losses: ClassVar = {"policy": 1.0, "soft_policy": 2.0, "outcome": 2.0, "score": 1.0, "ownership": 8.0, "hint": 3.0}
     optimiser = Soap
     in_int8 = HAS_INT8_DOT
+    in_int16 = HAS_INT16_DOT
     measures = ("matches_teacher", "matches_record", "lead_error")
     report = (
         "{labelled:,} positions, {trained:,} samples; loss {loss:.3f}, the teacher's move {matches_teacher:.1%}, "

@@ -18,15 +18,17 @@ FULL_SIZE = 19
 _FIGHT_SIZE = 12  # In the usual mix, this board holds the corners of full-size records.
 _FIGHT_SHARE = 12
 _SEKI_SHARES = {19: 3, 13: 2, 9: 5}
+_DEFEAT_SHARE = 6
 
 
 class Theme(Enum):
     GAMES = "games"
     FIGHTS = "fights"  # The records are of full size, and are to be cut.
     SEKIS = "sekis"
+    DEFEATS = "defeats"
 
 
-_POSITIONS_PER_RECORD = {Theme.GAMES: 10, Theme.FIGHTS: 4, Theme.SEKIS: 0.5}  # at least
+_POSITIONS_PER_RECORD = {Theme.GAMES: 10, Theme.FIGHTS: 4, Theme.SEKIS: 0.5, Theme.DEFEATS: 2}  # at least
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Games:
             self._shares |= {(size, Theme.SEKIS): share for size, share in _SEKI_SHARES.items() if size in usable}
             if FULL_SIZE in usable:
                 self._shares[_FIGHT_SIZE, Theme.FIGHTS] = _FIGHT_SHARE
+                self._shares[FULL_SIZE, Theme.DEFEATS] = _DEFEAT_SHARE
         self.main_size = max(usable, key=shares.__getitem__)
         self.held_out = held_out[self.main_size]
         np.random.default_rng(seed).shuffle(self.held_out)

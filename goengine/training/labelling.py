@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from goengine.board.points import PASS
 from goengine.jit.kernel import Array
 from goengine.network.layers import OUTPUTS, Inputs, Network
+from goengine.training.defeats import DefeatExplorer
 from goengine.training.examples import grid_of, move_samples
 from goengine.training.fights import FightExplorer
 from goengine.training.games import Order, Theme
@@ -21,14 +22,17 @@ _FOLLOWED_UP = 8  # Of so many positions, the one that the student judges worst 
 _EXPLORERS = {Theme.GAMES: Explorer, Theme.FIGHTS: FightExplorer, Theme.SEKIS: SekiExplorer}
 
 
-def _explorer(player: Network, order: Order) -> Explorer:
-    return _EXPLORERS[order.theme](player, order.size, np.random.default_rng([order.seed, order.number]))
+def _explorer(player: Network, opponent: Network, order: Order) -> Explorer:
+    random = np.random.default_rng([order.seed, order.number])
+    if order.theme is Theme.DEFEATS:
+        return DefeatExplorer(player, opponent, order.size, random)
+    return _EXPLORERS[order.theme](player, order.size, random)
 
 
 def encode_order(player: Network, student: Inputs, teacher: Inputs, order: Order) -> tuple[int, Samples]:
     """Find positions by a network's play, and encode them for a GPU to label."""
     with threadpool_limits(1):
-        explorer = _explorer(player, order)
+        explorer = _explorer(player, player, order)
         return order.number, encode_examples([*islice(explorer.examples(order.texts), order.count)], student, teacher)
 
 
@@ -37,7 +41,7 @@ def label_order(
 ) -> tuple[int, Samples]:
     """Find positions and label them. A `second` teacher labels again the share that the student judges worst."""
     with threadpool_limits(1):
-        explorer = _explorer(player, order)
+        explorer = _explorer(player, teacher, order)
         followed = order.count // (_FOLLOWED_UP + 2)
         examples = list(islice(explorer.examples(order.texts), order.count - 2 * followed))
         backend = for_labels(teacher, order.size)

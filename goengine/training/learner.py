@@ -33,8 +33,9 @@ class Learner:
         use_kernels: bool = True,
         optimiser: type[Optimiser] = Muon,
         in_int8: bool = False,
+        in_int16: bool = False,
     ) -> None:
-        """`weights` names the `LOSSES` to learn from. `in_int8` is for the kernels' 3x3 convolutions."""
+        """`weights` names the `LOSSES` to learn from. 3x3 convolutions may be `in_int8`, or else `in_int16`."""
         self.twin = twin
         self.optimiser = optimiser(twin)
         self._weights = weights
@@ -43,6 +44,7 @@ class Learner:
         self._pool = ThreadPoolExecutor(threads)
         self._use_kernels = use_kernels and twin.device.type == "cpu" and has_backward_kernels(twin.network)
         self._in_int8 = in_int8
+        self._in_int16 = in_int16
         self._plans: dict[int, tuple[Plan, list[Tape]]] = {}
 
     def step(self, batch: Samples, rate: float) -> float:
@@ -117,7 +119,7 @@ class Learner:
         count = sample_count(batch)
         each = max(_TAPE_POINTS // size**2, 1)
         if size not in self._plans:
-            plan = Plan(self.twin.network, size, self._outputs, self._in_int8)
+            plan = Plan(self.twin.network, size, self._outputs, self._in_int8, self._in_int16)
             self._plans[size] = plan, [Tape(plan, each) for _ in range(self._threads)]
         plan, tapes = self._plans[size]
         plan.load(self._live_layers())

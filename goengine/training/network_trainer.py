@@ -51,7 +51,8 @@ def first_network(recipe: NetworkRecipe) -> tuple[Network, dict[str, Any]]:
 class NetworkTrainer(Trainer):
     losses: ClassVar[Mapping[str, float]]  # the weight of each, by its name in `losses.py`
     optimiser: ClassVar[type[Optimiser]] = Muon
-    in_int8: ClassVar[bool] = False  # whether the kernels round the 3x3 convolutions
+    in_int8: ClassVar[bool] = False  # whether the kernels round the 3x3 convolutions to bytes
+    in_int16: ClassVar[bool] = False  # or else to 16 bits
     decay_share = 0.6
 
     _recipe: NetworkRecipe
@@ -76,7 +77,8 @@ class NetworkTrainer(Trainer):
 
     def _new_learner(self, twin: TorchNetwork) -> Learner:
         recipe = self._recipe
-        return Learner(twin, self.losses, recipe.threads, recipe.device == "cpu", self.optimiser, self.in_int8)
+        on_cpu = recipe.device == "cpu"
+        return Learner(twin, self.losses, recipe.threads, on_cpu, self.optimiser, self.in_int8, self.in_int16)
 
     def _checkpoint(self) -> Arrays:
         return self._learner.state()

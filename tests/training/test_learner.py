@@ -36,9 +36,10 @@ def test_backward_kernels_give_torchs_gradients(size, channels, count):
 
 
 @pytest.mark.parametrize(("size", "channels"), [(5, 16), (9, 20), (12, 32), (19, 48)])
-def test_gradients_in_int8_are_near_those_in_float32(size, channels):
+@pytest.mark.parametrize(("rounding", "least", "most"), [("in_int8", 1e-3, 0.1), ("in_int16", 3e-5, 0.04)])
+def test_gradients_in_integers_are_near_those_in_float32(size, channels, rounding, least, most):
     student, batch = lesson(Design(2, channels, groups=True), size, 9)
-    rounded, exact = (Learner(TorchNetwork(student), LOSSES, 1, in_int8=choice) for choice in (True, False))
+    rounded, exact = (Learner(TorchNetwork(student), LOSSES, 1, **{rounding: choice}) for choice in (True, False))
     loss = exact.find_gradients(batch)
 
     for _ in range(2):
@@ -49,7 +50,7 @@ def test_gradients_in_int8_are_near_those_in_float32(size, channels):
             for name, value in exact.twin.named_parameters().items()
             if not name.startswith("policy")  # A random teacher's policy is flat, so this gradient is nearly nothing.
         }
-        assert max(errors.values()) < 0.1 and errors["block0.first.weights"] > 1e-3
+        assert max(errors.values()) < most and errors["block0.first.weights"] > least
 
 
 @pytest.mark.parametrize(("size", "depth", "channels"), [(2, 16, 16), (6, 32, 16), (13, 16, 48), (19, 32, 32)])

@@ -1,6 +1,5 @@
 """1x1 convolutions: small ones in plain float32, and the trunk's in any format."""
 
-import numpy as np
 
 from goengine.jit.formats import FLOAT32, Format
 from goengine.jit.kernel import Array, Record, inline, kernel
@@ -124,26 +123,28 @@ def _in_trunk(form: Format, work: Work, step: Record, stage: int, part: int, par
 
 
 @kernel
-def add_outer(step: Record, count: int, inputs: Array, outputs: Array, total: Array) -> None:
-    """Add the transpose of [count x in] times [count x out] to [in x out]."""
+def add_outer(
+    form: Format, step: Record, words: int, inputs: Array, outputs: Array, factor: float, total: Array
+) -> None:
+    """Add the transpose of [words x in] times [words x out] to [in x out]. `factor` is for sums of integers."""
     for row in range(0, step.depth, BLOCK_ROWS):
         for column in range(0, step.channels, PANEL):
             left = (inputs, row, 1, step.stride)
             right = (outputs, column, step.channels)
             product = (total, row * step.channels + column, step.channels)
             rows = min(step.depth - row, BLOCK_ROWS)
-            multiply_block(FLOAT32, rows, count, left, right, product, np.float32(1), True, right)
+            multiply_block(form, rows, words, left, right, product, factor, True, right)
 
 
 @kernel
 def pass_gradient_back(backward: Backward, back: Record, turned: Record, sample: int) -> None:
     """Send a convolution's gradient to its residual, and to its source by the convolution with the filter turned."""
     flow = backward.flows[sample]
-    work = Work(
-        backward.layout, backward.turned_weights, backward.planes[sample], flow, backward.scratch, backward.scratch
-    )
+    layout = backward.layout
+    own = backward.scratch[layout.scratch - layout.shared :]
+    work = Work(layout, backward.turned_weights, backward.planes[sample], flow, backward.scratch, own)
     run_step(work, turned)
-    first, rows = span(backward.layout, back)
+    first, rows = span(layout, back)
     if back.extra != NOWHERE and back.extra != back.target:
         for at in range(first * back.channels, (first + rows) * back.channels, LANES):
             add_vector(flow, back.extra + at, load(flow, back.target + at))
@@ -155,5 +156,5 @@ def plain_backward(_: None, backward: Backward, step: Record, back: Record, turn
     for sample in range(len(backward.planes)):
         inputs = backward.memories[sample][step.source + first * step.stride :]
         outputs = backward.flows[sample][back.target + first * step.channels :]
-        add_outer(step, rows, inputs, outputs, backward.total[step.weights :])
+        add_outer(FLOAT32, step, rows, inputs, outputs, 1.0, backward.total[step.weights :])
         pass_gradient_back(backward, back, turned, sample)

@@ -7,30 +7,29 @@ import math
 
 import numpy as np
 
-from goengine.jit.formats import INT16, Format, is_format, store_as, to_words
+from goengine.jit.formats import FLOAT32, INT16, Format, is_format, load_words, store_as
 from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.matrices import PANEL
 from goengine.jit.processor import LANES
-from goengine.jit.vectors import fma, lane_sum, load, maximum, splat
+from goengine.jit.vectors import fma, lane_maximum, lane_sum, load, maximum, splat, store
 from goengine.network.kernels.pointwise import add_outer, multiply, narrow_panels, pass_gradient_back
 from goengine.network.kernels.products import INT16_LENGTH, TINY
 from goengine.network.kernels.transforms import filter_transform, transform_gradient, transform_input, transform_output
-from goengine.network.layout import NOWHERE, Backward, Work, cell, copy_floats, pad_to, padded, share
+from goengine.network.layout import NOWHERE, Backward, Work, cell, copy_floats, pad_to, padded, share, zero_floats
 from goengine.network.operation import Step, Target
 
 
 def winograd_step(form: Format, filters: Array, target: Target) -> Step:
     _, _, depth, channels = filters.shape
+    transform = filter_transform(target.tile)
     if form is INT16:
-        filters = pad_to(filters, padded(depth), channels)
-    panels = narrow_panels(filters)
-    weights = filter_transform(target.tile) @ panels.reshape(9, -1)
-    if form is INT16:
-        elements = weights.reshape(-1, *panels.shape[2:])
-        lengths = np.sqrt(np.einsum("epdc,epdc->epc", elements, elements).max((1, 2)))
-        scales = np.maximum(lengths, TINY) / INT16_LENGTH
-        numbers = np.rint(elements / scales[:, None, None, None])
-        weights = np.concatenate([to_words(form, numbers).ravel(), pad_to(scales, padded(len(scales)))])
+        shape = padded(depth), padded(channels)
+        elements = transform @ pad_to(filters, *shape).reshape(9, -1)
+        units = np.array([_pair_rows(element, *shape) for element in elements], np.float32)
+        words = narrow_panels(elements.reshape(-1, *shape)[:, : shape[0] // 2])
+        weights = np.concatenate([words.ravel(), pad_to(units, padded(len(units)))])
+    else:
+        weights = transform @ narrow_panels(filters).reshape(9, -1)
     tiles = math.ceil(target.width / target.tile) * math.ceil(target.height / target.tile)
     spacing = tiles * padded(max(depth, channels)) + PANEL
     shared = 2 * (target.tile + 2) ** 2 * spacing
@@ -132,13 +131,36 @@ def _forward(form: Format, work: Work, step: Record, stage: int, part: int, part
 
 
 @kernel
-def winograd_backward(_: None, backward: Backward, step: Record, back: Record, turned: Record) -> None:
+def _pair_rows(matrix: Array, rows: int, stride: int) -> float:
+    """Round a matrix to int16 in place, two rows to a word, scaled by its longest column. Return the unit.
+
+    There must be room for an even number of rows.
+    """
+    longest = splat(0.0)
+    for c in range(0, stride, LANES):
+        squares = splat(0.0)
+        for at in range(c, rows * stride, stride):
+            value = load(matrix, at)
+            squares = fma(value, value, squares)
+        longest = maximum(longest, squares)
+    unit = max(math.sqrt(lane_maximum(longest)), TINY) / INT16_LENGTH
+    scale = splat(1 / unit)
+    zero_floats(matrix, rows * stride, rows % 2 * stride)
+    for row in range(0, (rows + 1) // 2 * stride, stride):
+        for c in range(0, stride, LANES):
+            store(matrix, row + c, load_words(INT16, matrix, 2 * row + c, stride, scale))
+    return unit
+
+
+@kernel
+def winograd_backward(form: Format, backward: Backward, step: Record, back: Record, turned: Record) -> None:
     layout = backward.layout
     side = layout.tile
     tiles = layout.tiles_across * layout.tiles_down
     elements = (side + 2) * (side + 2)
     count = len(backward.planes) * tiles
-    spacing = count * max(step.channels, step.stride) + PANEL
+    words = (count + 1) // 2
+    spacing = 2 * words * max(step.channels, step.stride) + PANEL
     inputs = backward.scratch
     outputs = backward.scratch[elements * spacing :]
     for sample in range(len(backward.planes)):
@@ -153,6 +175,12 @@ def winograd_backward(_: None, backward: Backward, step: Record, back: Record, t
                 transform_gradient(side, points, (outputs, to + c, (side + 2) * spacing, spacing), False)
     for element in range(elements):
         total = backward.total[step.weights + element * step.depth * step.channels :]
-        add_outer(step, count, inputs[element * spacing :], outputs[element * spacing :], total)
+        left = inputs[element * spacing :]
+        right = outputs[element * spacing :]
+        if is_format(form, INT16):
+            unit = _pair_rows(left, count, step.stride) * _pair_rows(right, count, step.channels)
+            add_outer(form, step, words, left, right, unit, total)
+        else:
+            add_outer(FLOAT32, step, count, left, right, 1.0, total)
     for sample in range(len(backward.planes)):
         pass_gradient_back(backward, back, turned, sample)

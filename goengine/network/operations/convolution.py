@@ -98,7 +98,9 @@ class Convolution(Layer):
             return Gradient(
                 winograd_backward,
                 lambda total: {"weights": unpack_winograd(total, shape, target.tile)},
-                turned=turned.weights,
+                turned.constant,
+                turned.weights,
+                sums=(target.tile + 2) ** 2 * depth * padded(channels),
             )
 
         def unpack(total: Array) -> dict[str, Array]:
