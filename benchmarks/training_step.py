@@ -1,4 +1,4 @@
-"""The time of a batch's gradient on 19x19, in int8 as a ratio to float32, and how far the rounding moves it.
+"""The time of a batch's gradient on 19x19, rounded as distillation rounds it here, as a ratio to float32.
 
 python benchmarks/training_step.py RUN
 
@@ -13,6 +13,7 @@ import click
 import torch
 from threadpoolctl import threadpool_limits
 
+from goengine.network.calibration import FASTEST
 from goengine.network.loading import load_network
 from goengine.network.twin import TorchNetwork
 from goengine.training.distill import Distillation
@@ -38,7 +39,8 @@ def main(run: Path, threads: int) -> None:
     network = load_network(run / "best.npz")
     samples = load_arrays(run / "validation.npz")
     losses = {name: weight for name, weight in Distillation.losses.items() if name != "hint"}
-    learners = [Learner(TorchNetwork(network), losses, threads, in_int8=choice) for choice in (False, True)]
+    rounding = {"in_int8": Distillation.in_int8, "in_int16": Distillation.in_int16}
+    learners = [Learner(TorchNetwork(network), losses, threads, **choice) for choice in ({}, rounding)]
     ratios = []
     errors = []
     torch.set_num_threads(1)
@@ -48,7 +50,8 @@ def main(run: Path, threads: int) -> None:
             (slow, exact), (fast, rounded) = (_timed_gradient(learner, batch) for learner in learners)
             ratios.append(slow / fast)
             errors.append(float((rounded - exact).norm() / exact.norm()))
-    click.echo(f"{network.name}: int8 is {median(ratios[1:]):.2f} times as fast, and {median(errors):.0%} off")
+    speed = median(ratios[1:])
+    click.echo(f"{network.name}: {FASTEST.value} is {speed:.2f} times as fast, and {median(errors):.0%} off")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ def winograd_step(form: Format, filters: Array, target: Target) -> Step:
     transform = filter_transform(target.tile)
     if form is INT16:
         shape = padded(depth), padded(channels)
-        elements = transform @ pad_to(filters, *shape).reshape(9, -1)
+        elements = np.matmul(transform, pad_to(filters, *shape).reshape(9, -1), dtype=np.float32)
         units = np.array([_pair_rows(element, *shape) for element in elements], np.float32)
         words = narrow_panels(elements.reshape(-1, *shape)[:, : shape[0] // 2])
         weights = np.concatenate([words.ravel(), pad_to(units, padded(len(units)))])
