@@ -21,8 +21,8 @@ from goengine.search.evaluators.network import NetworkEvaluator, evaluate_by_pre
 from goengine.search.loop import Steps
 from goengine.search.selection import choose_puct
 from goengine.search.tree import Tree
-from goengine.solver.solution import KO_THREATS
 
+_MOST_RETAKES = 3
 _RETAKE_PRIOR = 0.3
 _KO_PRICE = 0.6  # for all that is at stake, which is worth about 2
 
@@ -69,7 +69,7 @@ def _evaluate(tree: Tree, leaves: Array, random: Record, state: FateState) -> No
             infer(state.runner, position, leaf.legality[:], symmetry, tree.header.settings.policy_temperature, 1)
             evaluate_by_prediction(state.runner.prediction, leaf, state.cache)
         retaker, count = _retakes(position, leaf.depth)
-        may_retake = leaf.depth > 0 and retaker != opponent(position.to_move) and count < KO_THREATS
+        may_retake = leaf.depth > 0 and retaker != opponent(position.to_move) and count < _MOST_RETAKES
         ko = position.board.ko
         if may_retake and ko != PASS and tree.header.avoid_until[position.to_move, ko] <= leaf.depth:
             _add_move(evaluation, ko, _RETAKE_PRIOR)

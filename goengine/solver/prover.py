@@ -18,6 +18,7 @@ from goengine.solver.state import STATE, try_move
 from goengine.solver.table import new_table
 
 _SLICE = 20_000  # nodes between looks at the clock
+_FEW_THREATS = (1, 2)  # by which kos are told apart
 
 # The game that the defender must win to reach at least a fate: its forcer, and the defender's ko threats, which are
 # negative if they are the attacker's.
@@ -126,7 +127,7 @@ class Prover:
     def ko_strength(self, situation: Situation, fate: Fate, allowance: Allowance) -> int:
         """Return a number that is higher the fewer ko threats the defender needs, or the more the attacker does."""
         sign = 1 if fate == Fate.KO_FOR_ATTACKER else -1
-        games = [(ATTACKER, sign * threats) for threats in range(1, KO_THREATS)]
+        games = [(ATTACKER, sign * threats) for threats in _FEW_THREATS]
         return sum(self._defender_wins(situation, *game, allowance) for game in games)
 
     def work(self, situation: Situation, fate: Fate, allowance: Allowance) -> int:

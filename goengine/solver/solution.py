@@ -6,7 +6,8 @@ from typing import Any
 
 from goengine.board.points import Colour
 
-KO_THREATS = 3  # what the other side is given when a result must hold without ko
+# What the other side is given when a result must hold without ko. It must outlast a group's own threats.
+KO_THREATS = 12
 
 
 class Fate(IntEnum):

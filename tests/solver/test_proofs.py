@@ -4,8 +4,10 @@ from collections import Counter
 
 import pytest
 
+from goengine import Game
+from goengine.board.points import Colour
 from goengine.solver.allowance import Allowance
-from goengine.solver.prover import Unproved
+from goengine.solver.prover import Enclosure, Prover, Unproved
 from goengine.solver.reading import read_fate
 from goengine.solver.solution import Fate
 from tests.solver.exhaustive import DEFENDER, differences, random_region
@@ -51,3 +53,25 @@ def test_a_search_that_runs_out_claims_nothing_and_can_go_on():
         prover.fate(region.situation(*position), Allowance(nodes=0))
 
     assert prover.fate(region.situation(*position), Allowance(nodes=10**6)) == region.fates()[position]
+
+
+@pytest.mark.parametrize("threats", [0, 3, 6])
+def test_a_ko_is_no_clean_life_because_the_group_has_threats_of_its_own(threats):
+    """The x stones join the X stones by a ko at the right. Each corridor threatens to join them too."""
+    rows = [
+        "XX" * threats + "XXXXO",
+        "O." * threats + "OXXOO",
+        "O." * threats + "OXo.O",
+        "Ox" * threats + "OOxOO",
+        "xx" * threats + "xxx.O",
+        "OO" * threats + "OOOOO",
+    ]
+    game = Game((len(rows[0]), len(rows)))
+    marks = dict(zip(map(game.point, game.vertices()), "".join(rows), strict=True))
+    board = game.position().board
+    for point, mark in marks.items():
+        board.colour[point] = ".XO".index(mark.upper())
+    sets = (frozenset(point for point in marks if marks[point] in wanted) for wanted in ("x", "xo.", "O", "X"))
+    prover = Prover(board, Enclosure(Colour.BLACK, *sets), 1 << 22)
+
+    assert prover.fate(prover.start(Colour.BLACK), Allowance(nodes=10**7)) == Fate.KO_FOR_DEFENDER
