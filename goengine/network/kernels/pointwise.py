@@ -1,6 +1,5 @@
 """1x1 convolutions: small ones in plain float32, and the trunk's in any format."""
 
-
 from goengine.jit.formats import FLOAT32, Format
 from goengine.jit.kernel import Array, Record, inline, kernel
 from goengine.jit.matrices import BLOCK_ROWS, PANEL, multiply_block
