@@ -23,7 +23,6 @@ def image_type(device: torch.device) -> torch.dtype:
 class DeviceLearner(Learner):
     def __init__(self, twin: TorchNetwork, weights: Mapping[str, float], optimiser: type[Optimiser]) -> None:
         super().__init__(twin, weights, 1, False, optimiser)
-        self._hint = torch.tensor(weights["hint"], device=twin.device)
         self._parameters = list(twin.named_parameters().values())
         sizes = [parameter.numel() for parameter in self._parameters]
         self._gradient = torch.zeros(sum(sizes), device=twin.device)
@@ -34,8 +33,6 @@ class DeviceLearner(Learner):
         self._memory = torch.cuda.graph_pool_handle() if twin.device.type == "cuda" else None
 
     def learn(self, batch: Tensors, rate: float) -> None:
-        """The hints fade with the rate. They speed up learning, but at its end would take channels from the outputs."""
-        self._hint.fill_(rate * self._weights["hint"])
         shape = batch["planes"].shape
         if shape not in self._replays:
             self._replays[shape] = self._recorded(batch) if self._memory else self._set_gradient
@@ -44,7 +41,7 @@ class DeviceLearner(Learner):
 
     def _set_gradient(self, batch: Tensors) -> None:
         outputs = self.twin.run(batch, self._outputs, self._image_type)
-        loss = self._loss(outputs, batch, {**self._weights, "hint": self._hint}) / len(batch["planes"])
+        loss = self._loss(outputs, batch) / len(batch["planes"])
         gradients = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
         torch.cat([gradient.flatten() for gradient in gradients], out=self._gradient)
         self.optimiser.clip()

@@ -69,7 +69,7 @@ class Learner:
         targets = self._tensors(batch)
         parameters = list(self.twin.named_parameters().values())
         outputs = self.twin(targets["planes"], targets["scalars"])
-        loss = self._loss(outputs, targets, self._weights) / sample_count(batch)
+        loss = self._loss(outputs, targets) / sample_count(batch)
         gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)  # A loss need not reach them all.
         for parameter, gradient in zip(parameters, gradients, strict=True):
             parameter.grad = torch.empty_like(parameter).copy_(gradient)  # in the layout that fused Adam needs
@@ -103,9 +103,9 @@ class Learner:
     def _tensors(self, samples: Samples) -> Tensors:
         return sent(samples, self.twin.device)
 
-    def _loss(self, outputs: Tensors, targets: Tensors, weights: Mapping[str, float | torch.Tensor]) -> torch.Tensor:
+    def _loss(self, outputs: Tensors, targets: Tensors) -> torch.Tensor:
         evaluated = BatchOutputs(outputs, targets, self.twin.network.score_scales)
-        return torch.stack([weight * LOSSES[name](evaluated) for name, weight in weights.items()]).sum()
+        return torch.stack([weight * LOSSES[name](evaluated) for name, weight in self._weights.items()]).sum()
 
     def _live_layers(self) -> list[Layer]:
         parameters = self.twin.parameters
@@ -133,7 +133,7 @@ class Learner:
                 part = rows(batch, slice(start, min(start + each, end)))
                 values = tape.forward(part["planes"], part["scalars"])
                 outputs = {name: torch.from_numpy(value.copy()).requires_grad_() for name, value in values.items()}
-                part_loss = self._loss(outputs, self._tensors(part), self._weights) / count
+                part_loss = self._loss(outputs, self._tensors(part)) / count
                 gradients = torch.autograd.grad(part_loss, list(outputs.values()), materialize_grads=True)
                 tape.backward({name: gradient.numpy() for name, gradient in zip(outputs, gradients, strict=True)})
                 loss += part_loss.item()

@@ -77,7 +77,7 @@ def test_gradients_in_bfloat16_are_near_the_exact_ones(device, monkeypatch):
     monkeypatch.setattr(device_learner, "image_type", lambda _: torch.bfloat16)
     student, batch = lesson(Design(3, 16, groups=True), 7, 12)
     fast = DeviceLearner(TorchNetwork(student, find_device(device)), Distillation.losses, Soap)
-    slow = Learner(TorchNetwork(student), Distillation.losses | {"hint": 0}, 1, use_kernels=False)
+    slow = Learner(TorchNetwork(student), Distillation.losses, 1, use_kernels=False)
 
     for symmetry in (0, 5):  # The second replays the first's recording.
         each = {name: np.ascontiguousarray(array) for name, array in turned(batch, symmetry).items()}
