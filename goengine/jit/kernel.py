@@ -44,7 +44,8 @@ class Kernel(CPUDispatcher):
     """A function that Python and other kernels can call. Of numba's dispatcher, only the choice by types is used."""
 
     def __init__(self, function: Any, is_inline: bool) -> None:
-        super().__init__(function)
+        # Without nopython, numba drops whatever is raised while it types the arguments, Ctrl-C included.
+        super().__init__(function, targetoptions={"nopython": True})
         self.name = f"{function.__module__}.{function.__qualname__}"
         self._is_kept = self.name.startswith("goengine.") and "<" not in self.name  # whether the name is its alone
         if not self._is_kept:

@@ -299,6 +299,9 @@ def test_a_real_interrupt_ends_a_real_search(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         process.stderr.readline()  # The warning comes once the engine is ready.
         process.send_signal(signal.SIGINT)
-        _, errors = process.communicate(timeout=50)
+        try:
+            _, errors = process.communicate(timeout=50)
+        finally:
+            process.kill()
 
     assert (process.returncode, errors) == (130, "Interrupted.\n")

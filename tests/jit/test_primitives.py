@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -92,3 +93,23 @@ def test_a_thread_that_has_waited_long_sleeps():
 
     assert set(tries) == {1001}
     assert resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw - before >= 100
+
+
+def test_ctrl_c_is_not_lost_while_numba_finds_the_type_of_an_argument():
+    interrupts = [KeyboardInterrupt]
+
+    class Interrupted(NamedTuple):
+        value: int
+
+        def __iter__(self):
+            if interrupts:
+                raise interrupts.pop()
+            return iter([self.value])
+
+    @kernel
+    def value_of(argument):
+        return argument.value
+
+    with pytest.raises(KeyboardInterrupt):
+        value_of(Interrupted(3))
+    assert value_of(Interrupted(3)) == 3
