@@ -51,7 +51,7 @@ class Distillation(RecordsTrainer):
 
     def __init__(self, recipe: DistillRecipe) -> None:
         super().__init__(recipe)
-        self._teacher = load_network(find_network(recipe.teacher))
+        self._teacher = self._run.network_for("--teacher", recipe.teacher)
         self._settings["--teacher"] = self._teacher.name
         self._notes = {"teacher": self._teacher.name, "labels": "model-labelled"}
         self._second = load_network(find_network(recipe.second_teacher)) if recipe.second_teacher else None
@@ -72,7 +72,7 @@ class Distillation(RecordsTrainer):
 
     def _trainable(self) -> Network:
         """Give the teacher its hints, and the student a layer that guesses them."""
-        path = self._recipe.run / "teacher.npz"
+        path = self._run.teacher
 
         def labelled() -> Samples:
             samples = encode_examples(self._held_out_examples(), self._initial, self._teacher)

@@ -18,7 +18,6 @@ from goengine.errors import GoError
 from goengine.jobs.executor import open_executor
 from goengine.jobs.pool import Result
 from goengine.network.archive import save_network
-from goengine.network.catalogue import find_network
 from goengine.network.design import Design, new_network, planes_named
 from goengine.network.growth import grown
 from goengine.network.layers import Network
@@ -27,7 +26,7 @@ from goengine.network.twin import TorchNetwork, find_device
 from goengine.training.learner import Learner
 from goengine.training.optimiser import Muon, Optimiser
 from goengine.training.recipe import DesignRecipe, NetworkRecipe, PlayRecipe, WindowRecipe
-from goengine.training.run import Measures, Progress
+from goengine.training.run import Measures, Progress, Run
 from goengine.training.samples import Samples, load_arrays, sample_cost, sample_count
 from goengine.training.trainer import Trainer
 from goengine.training.window import Window
@@ -35,7 +34,7 @@ from goengine.training.window import Window
 
 def first_network(recipe: NetworkRecipe) -> tuple[Network, dict[str, Any]]:
     """Return the network to begin with, and the options that chose it."""
-    start = load_network(find_network(recipe.start)) if recipe.start else None
+    start = Run(recipe.run).network_for("--from", recipe.start) if recipe.start else None
     origin = {"--from": start.name} if start else {}
     if start and not (isinstance(recipe, DesignRecipe) and recipe.grow):
         return start, origin

@@ -22,7 +22,11 @@ import numpy as np
 from goengine.archives import save_arrays
 from goengine.errors import GoError
 from goengine.files import write_atomically
+from goengine.folders import Folder
 from goengine.jit.kernel import Array
+from goengine.network.catalogue import BUILTIN, RELEASED_BUILTINS, find_network
+from goengine.network.layers import Network
+from goengine.network.loading import load_network
 from goengine.training.samples import load_arrays
 
 Measures = dict[str, float]
@@ -50,10 +54,24 @@ class Progress:
 class Run:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.manifest = folder / "run.json"
         self.initial = folder / "initial.npz"
+        self.teacher = folder / "teacher.npz"
         self.best = folder / "best.npz"
         self._checkpoint = folder / "checkpoint.npz"
         self._metrics = folder / "metrics.jsonl"
+
+    def network_for(self, option: str, name_or_path: str) -> Network:
+        """Load the network of `--from` or `--teacher`. A run keeps the built-in one that it began with."""
+        path = find_network(name_or_path)
+        copy = {"--from": self.initial, "--teacher": self.teacher}[option]
+        if (
+            path == BUILTIN
+            and copy.exists()
+            and Folder(self.manifest, "training").stored.get(option) in RELEASED_BUILTINS
+        ):
+            return load_network(copy)
+        return load_network(path)
 
     def save(self, arrays: dict[str, Array], progress: Progress) -> None:
         text = json.dumps(asdict(progress)).encode()

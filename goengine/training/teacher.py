@@ -102,4 +102,5 @@ def with_hints(
     weights = (directions / variances**0.25 / np.sqrt(np.sqrt(variances).mean())).astype(np.float32)
     projection = Convolution("hint.sum", "trunk", weights[None, None])
     centred = Activation("hint", "hint.sum", np.ones_like(weights[0]), -mean @ weights, Function.IDENTITY)
-    return replace(teacher, layers=(*teacher.layers, projection, centred))
+    layers = [layer for layer in teacher.layers if layer.name not in (projection.name, centred.name)]
+    return replace(teacher, layers=(*layers, projection, centred))

@@ -31,7 +31,7 @@ class Trainer(ABC):
     @contextmanager
     def opened(self) -> Iterator[Self]:
         """Start or resume the run, and hold its folder. Raise GoError if it was started with other settings."""
-        with open_folder(self._run.folder / "run.json", "training") as folder:
+        with open_folder(self._run.manifest, "training") as folder:
             folder.check_settings(self._settings)
             folder.write_manifest(self._settings)
             self._open()

@@ -77,9 +77,9 @@ def test_the_trial_passes_the_built_in_networks_accuracy_and_fails_one_that_byte
     network = load_network(BUILTIN)
     layers = {layer.name: layer for layer in network.layers}
     # One channel is a thousand times larger on its way into a convolution, which undoes that: the same function.
-    factors = np.ones(48, np.float32)
-    factors[:4] = 1000
     middle = layers["block1.middle"]
+    factors = np.ones_like(middle.scale)
+    factors[:4] = 1000
     second = layers["block1.second"]
     layers[middle.name] = replace(middle, scale=middle.scale * factors, bias=middle.bias * factors)
     layers[second.name] = replace(second, weights=second.weights / factors[:, None])

@@ -15,6 +15,7 @@ from goengine.jit.formats import INT8
 from goengine.network.catalogue import BUILTIN
 from goengine.network.layers import OUTPUTS
 from goengine.network.loading import load_network
+from goengine.network.move_features import LEVELS_NETWORK
 from goengine.network.twin import on_device
 from goengine.records.corpus import is_held_out
 from goengine.records.writing import game_to_sgf
@@ -76,7 +77,8 @@ def test_a_run_learns_at_the_share_of_the_rate_that_is_asked_for(recipe, monkeyp
 
 
 def test_a_grown_run_starts_from_its_networks_answers_and_from_fitted_hints(recipe):
-    recipe = replace(recipe, teacher="builtin", start="builtin", grow=True, blocks=7, channels=48, groups=True)
+    small = str(LEVELS_NETWORK)
+    recipe = replace(recipe, teacher=small, start=small, grow=True, blocks=7, channels=48, groups=True)
 
     run = open_and_close(Distillation(recipe))
 

@@ -10,7 +10,11 @@ from click.testing import CliRunner
 
 from goengine.cli.main import main
 from goengine.locks import locked
+from goengine.network.archive import save_network
+from goengine.network.catalogue import BUILTIN, RELEASED_BUILTINS
+from goengine.network.design import Design, new_network
 from goengine.network.loading import load_network
+from goengine.network.move_features import LEVELS_NETWORK
 from tests.arena.support import wait_until
 from tests.support import GOENGINE
 
@@ -64,6 +68,32 @@ def test_a_run_resumes_from_its_last_checkpoint_after_a_kill(method, inputs, tmp
         first, best = (load_network(tmp_path / f"{name}.npz") for name in ("initial", "best"))
         assert not np.array_equal(first.layers[0].weights, best.layers[0].weights)
         assert best.notes["training"][-1]["method"] == method
+
+
+def test_later_releases_will_know_this_built_in_network():
+    assert load_network(BUILTIN).name in RELEASED_BUILTINS
+
+
+@pytest.mark.parametrize(
+    ("method", "option", "extra"),
+    [("reinforce", "--from", []), ("distill", "--from", ["--grow", "--blocks=2"]), ("distill", "--teacher", [])],
+)
+def test_a_run_keeps_the_built_in_network_of_an_earlier_release(method, option, extra, inputs, tmp_path):
+    earlier = new_network(Design(1, 16), name=load_network(LEVELS_NETWORK).name)
+    save_network(earlier, tmp_path / "earlier.npz")
+    run = tmp_path / "run"
+    command = [*words(method, inputs, run), *extra, "--minutes=60", "--stop-after=0.001", "--threads=1"]
+    assert CliRunner().invoke(main, [*command, f"{option}={tmp_path / 'earlier.npz'}"]).exit_code == 0
+    before = metrics(run)
+    (run / "validation.npz").unlink(missing_ok=True)
+
+    other = CliRunner().invoke(main, [*command, f"{option}={inputs / 'teacher.npz'}"])
+    resumed = CliRunner().invoke(main, [*command, f"{option}=builtin"])
+
+    assert f'{option} was "{earlier.name}"' in other.stderr
+    assert resumed.exit_code == 0, resumed.output
+    assert metrics(run)[:-1] == before
+    assert json.loads((run / "run.json").read_bytes())[option] == earlier.name
 
 
 @pytest.mark.parametrize(
