@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
-import numpy as np
 import torch
 
 from goengine.errors import GoError
@@ -22,7 +21,7 @@ from goengine.training.games import Order
 from goengine.training.labelling import encode_order
 from goengine.training.recipe import DistillRecipe
 from goengine.training.run import Progress
-from goengine.training.samples import Samples, sample_cost, sample_count
+from goengine.training.samples import Samples, sample_count
 
 _ROUND_STEPS = 3000
 _ORDERS_AHEAD = 3  # for each worker
@@ -94,11 +93,7 @@ class DeviceDistillation(Distillation):
         self._on_device.add(sent(inputs, self._device) | targets)
 
     def _learn_a_batch(self) -> None:
-        recipe = self._recipe
-        progress = self.progress
-        random = np.random.default_rng([recipe.seed, progress.steps, 2])
-        batch = self._on_device.batch(sample_cost(19) * recipe.batch, random)
+        batch = self._draw(self._on_device.batch)
         self._learner.learn(batch, self._rate())
-        progress.steps += 1
-        progress.trained += len(batch["planes"])
+        self._count_step(len(batch["planes"]))
         self._owed = max(self._owed - len(batch["planes"]), 0)

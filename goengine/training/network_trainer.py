@@ -146,21 +146,27 @@ class NetworkTrainer(Trainer):
         return load_arrays(path)
 
     def _step(self, batch: Samples) -> float:
-        progress = self.progress
-        loss = self._learner.step(batch, min((progress.steps + 1) / self.optimiser.warm_up_steps, self._rate()))
-        progress.steps = progress.steps + 1
-        progress.trained = progress.trained + sample_count(batch)
+        warm_up = (self.progress.steps + 1) / self.optimiser.warm_up_steps
+        loss = self._learner.step(batch, min(warm_up, self._rate()))
+        self._count_step(sample_count(batch))
         self._tick()
         return loss
 
+    def _count_step(self, samples: int) -> None:
+        self.progress.steps += 1
+        self.progress.trained += samples
+
+    def _draw(self, draw_batch: Callable[[int, np.random.Generator], Result]) -> Result:
+        """Return the next step's batch. Its seed is the step's number, so that a run that resumes repeats none."""
+        random = np.random.default_rng([self._recipe.seed, self.progress.steps, 2])
+        return draw_batch(sample_cost(19) * self._recipe.batch, random)
+
     def _learn(self, samples: float) -> None:
         """Train on so many samples from the window."""
-        recipe = self._recipe
         progress = self.progress
-        goal = self.progress.trained + samples
+        goal = progress.trained + samples
         while progress.trained < goal and (time.monotonic() < self._run_ends() or not progress.steps):
-            random = np.random.default_rng([recipe.seed, progress.steps, 2])
-            self._step(self._window.batch(sample_cost(19) * recipe.batch, random))
+            self._step(self._draw(self._window.batch))
 
     def _measure(self, samples: Samples, *measures: str) -> Measures:
         with self._learner.optimiser.averaged():
