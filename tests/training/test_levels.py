@@ -13,11 +13,13 @@ from goengine.training.levels import fit_estimator
 from goengine.training.ranked_games import CANDIDATES, RankedGame, Split, samples_of
 from tests.support import ROOT
 
-GAME = read_record(ROOT / "sgf_samples" / "alphago-lee-sedol-4.sgf").game(before_move=33)
+RECORD = read_record(ROOT / "sgf_samples" / "alphago-lee-sedol-4.sgf")
+GAME = RECORD.game(before_move=33)
 
 
 def ranked(number):
-    text = game_to_sgf(GAME, PC="The KGS Go Server", BR=f"{1 + number % 20} kyu", WR="3d", GN=str(number))
+    game = RECORD.game(before_move=33 + 2 * (number % 2))  # The estimate's noise is fitted to the games' lengths.
+    text = game_to_sgf(game, PC="The KGS Go Server", BR=f"{1 + number % 20} kyu", WR="3d", GN=str(number))
     return RankedGame(text, 19, "kgs", {Colour.BLACK: -1 - number % 20})
 
 
@@ -77,5 +79,6 @@ def test_the_command_makes_a_policy_and_refuses_too_few_games(tmp_path):
     (tmp_path / "games.sgfs").write_bytes(b"".join(chosen))
     result = CliRunner().invoke(main, command)
 
-    assert result.exit_code == 0 and "256 positions" in result.output
+    moves = sum(text.count(b";B[") + text.count(b";W[") for text in chosen[:8])
+    assert result.exit_code == 0 and f"{moves} positions" in result.output
     assert load_rank_policy(tmp_path / "run" / "best.npz").terms.any()
