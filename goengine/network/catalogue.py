@@ -9,7 +9,12 @@ from goengine.network.installed import SUFFIXES, installed_files
 
 BUILTIN = Path(__file__).parents[1] / "data" / "builtin.npz"
 BUILTIN_NAME = "builtin"
-RELEASED_BUILTINS = ("goengine-b6c48-s4510736", "goengine-b6c48-s7297632", "goengine-b8c64-s17313792")
+RELEASED_BUILTINS = (
+    "goengine-b6c48-s4510736",
+    "goengine-b6c48-s7297632",
+    "goengine-b8c64-s17313792",
+    "goengine-b8c64-s21974560",
+)
 AUTO = "auto"  # not a network: it leaves the choice to `choose_network`
 DEFAULT_DOWNLOAD = "b10c128"
 RECOMMENDED = "b10c384"
