@@ -152,10 +152,6 @@ class NetworkTrainer(Trainer):
         self._tick()
         return loss
 
-    def _count_step(self, samples: int) -> None:
-        self.progress.steps += 1
-        self.progress.trained += samples
-
     def _draw(self, draw_batch: Callable[[int, np.random.Generator], Result]) -> Result:
         """Return the next step's batch. Its seed is the step's number, so that a run that resumes repeats none."""
         random = np.random.default_rng([self._recipe.seed, self.progress.steps, 2])

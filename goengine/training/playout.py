@@ -102,8 +102,7 @@ class PlayoutTraining(Trainer):
             tallies = np.zeros(len(_NAMES), TALLY)
             text = self._games[progress.steps % len(self._games)]
             self._replayer.study(text, *self._weights, _RATE * self._rate(), tallies)
-            progress.steps = progress.steps + 1
-            progress.trained = progress.trained + int(tallies["moves"][0])
+            self._count_step(int(tallies["moves"][0]))
             self._tick()
         self._measure()
 

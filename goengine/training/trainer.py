@@ -71,6 +71,10 @@ class Trainer(ABC):
     def _recover_best(self) -> None:
         raise GoError(f"{self._run.best} is missing; put it back, or start again in another folder")
 
+    def _count_step(self, samples: int) -> None:
+        self.progress.steps += 1
+        self.progress.trained += samples
+
     def _tick(self) -> None:
         self.progress.seconds = time.monotonic() - self._zero
         self._show(self.progress)
