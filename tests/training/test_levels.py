@@ -66,11 +66,12 @@ def test_the_fit_finds_an_unbiased_rank_and_its_noise():
 
 def test_the_command_makes_a_policy_and_refuses_too_few_games(tmp_path):
     pytest.importorskip("torch")
-    games = [ranked(number) for number in range(200)]
+    games = [ranked(number) for number in range(300)]
     chosen = [
         game.text
         for split in (Split.TRAINING, Split.CALIBRATION)
-        for game in [g for g in games if g.split == split][:8]
+        for of_one_length in (games[::2], games[1::2])
+        for game in [g for g in of_one_length if g.split == split][:4]
     ]
     command = ["train", "levels", "--games", f"{tmp_path}/games.sgfs", "--run", f"{tmp_path}/run", "--epochs", "2"]
 
@@ -79,6 +80,5 @@ def test_the_command_makes_a_policy_and_refuses_too_few_games(tmp_path):
     (tmp_path / "games.sgfs").write_bytes(b"".join(chosen))
     result = CliRunner().invoke(main, command)
 
-    moves = sum(text.count(b";B[") + text.count(b";W[") for text in chosen[:8])
-    assert result.exit_code == 0 and f"{moves} positions" in result.output
+    assert result.exit_code == 0 and "264 positions" in result.output
     assert load_rank_policy(tmp_path / "run" / "best.npz").terms.any()
