@@ -14,6 +14,7 @@ RELEASED_BUILTINS = (
     "goengine-b6c48-s7297632",
     "goengine-b8c64-s17313792",
     "goengine-b8c64-s21974560",
+    "goengine-b12c80-s94487954",
 )
 AUTO = "auto"  # not a network: it leaves the choice to `choose_network`
 DEFAULT_DOWNLOAD = "b10c128"
