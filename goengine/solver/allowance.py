@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 DEFAULT_SECONDS = 10.0  # for a problem
-NODES_PER_VISIT = 300  # The proof search makes about this many in the time of one visit with the built-in network.
+NODES_PER_VISIT = 300  # The proof search makes about this many in the time of one visit with a very small network.
 
 
 @dataclass

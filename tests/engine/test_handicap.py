@@ -11,6 +11,7 @@ from goengine.board.points import Colour
 from goengine.engine.engine import Engine
 from goengine.engine.handicap import dynamic_komi, without_extra_komi
 from goengine.engine.variety import varied_move
+from goengine.network.move_features import LEVELS_NETWORK
 from goengine.search.analysis import Analysis, Candidate
 from tests.support import katago_network, play_moves
 
@@ -115,7 +116,7 @@ def test_variety_draws_only_trusted_moves_that_cost_little():
 
 
 def test_variety_ends_with_the_opening():
-    engine = Engine(visits=100, threads=1, seed=0, settings={"variety": 1})
+    engine = Engine(LEVELS_NETWORK, visits=100, threads=1, seed=0, settings={"variety": 1})
     later = play_moves(Game(9), "b F5, w D5, b E3, w D3, b D2, w C3, b E4, w D7, b F7, w C2")
 
     def departures(game):

@@ -40,7 +40,7 @@ def test_a_path_comes_before_a_name_and_any_stored_file_has_a_name(tmp_path, dat
 
 
 def test_the_built_in_network_has_a_name_and_is_small():
-    assert 0 < find_network("builtin").stat().st_size < 4_000_000
+    assert 0 < find_network("builtin").stat().st_size < 8_000_000
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from goengine.network.forward import on_kernels
 from goengine.network.katago import parse_katago
 from goengine.network.kernels.direct import round_taps
 from goengine.network.loading import load_network
+from goengine.network.move_features import LEVELS_NETWORK
 from goengine.network.precision import Trial, choose_format, try_int8
 from goengine.network.program import build_program
 from tests.network.models import TRANSFORMERS
@@ -73,8 +74,8 @@ def test_other_weights_get_another_entry_in_the_cache():
     assert first != second
 
 
-def test_the_trial_passes_the_built_in_networks_accuracy_and_fails_one_that_bytes_ruin():
-    network = load_network(BUILTIN)
+def test_the_trial_passes_an_accurate_network_and_fails_one_that_bytes_ruin():
+    network = load_network(LEVELS_NETWORK)
     layers = {layer.name: layer for layer in network.layers}
     # One channel is a thousand times larger on its way into a convolution, which undoes that: the same function.
     middle = layers["block1.middle"]
