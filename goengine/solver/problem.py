@@ -77,6 +77,10 @@ class Problem:
             games[-1].play(self.mover.opponent if turn % 2 else self.mover, vertex)
         return games[1:]
 
+    def illegal(self, mover: Colour) -> set[int]:
+        """Return the region's points where a player may not move first. A board without the history cannot tell."""
+        return {point for point in self.region.points if not self.game.is_legal(mover, to_vertex(point))}
+
     @property
     def weights(self) -> dict[int, float]:
         """What owning each stone's point is worth to the network's search."""

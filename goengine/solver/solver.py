@@ -12,16 +12,20 @@ from goengine.solver.group_reader import GroupReader
 from goengine.solver.opinion import Adviser
 from goengine.solver.problem import Opinion, Problem
 from goengine.solver.solution import Fate, Solution, Variation
+from goengine.solver.whole_board import WholeBoardSearch
 
 _MOST_AFTER_READING = 4000 * NODES_PER_VISIT
 _DOUBTFULLY_DEAD = -0.2  # vitality
 _GLANCE = 500 * NODES_PER_VISIT  # the most for the network's first look with each player to move
+_MOST_ON_WHOLE_BOARD = 2000 * NODES_PER_VISIT
+_BONUS = 0.25  # in utility, about a stone's life: for a move that was read to work, or has all the whole board's visits
 
 
 class Solver:
     def __init__(self, network: Network, threads: int, size: int, seed: int | None, precision: str = "auto") -> None:
-        """The proof search's table and the network's tree take `size` bytes each."""
-        self._adviser = Adviser(network, threads, size, seed, precision)
+        """The proof search's table and the network's trees take `size` bytes each."""
+        self._whole_board = WholeBoardSearch(network, threads, size // 4, seed, precision)
+        self._adviser = Adviser(network, threads, size - size // 4, seed, precision)
         self._threads = threads
         self._size = size
 
@@ -30,6 +34,7 @@ class Solver:
         game = Game(3)
         game.set_up(white=["A1"], black=["B2"])
         self.solve(Problem.posed(game, Colour.BLACK, "A1", None), Allowance(nodes=1000))
+        self._whole_board.shares(Problem.posed(game, Colour.BLACK, None, None), Allowance(nodes=1000))
 
     def solve(self, problem: Problem, allowance: Allowance, with_variations: bool = False) -> Solution:
         first = self._adviser.opinion(problem, problem.mover, allowance.part(0.08, _GLANCE))
@@ -39,10 +44,13 @@ class Solver:
         if reading and reading.proven:
             return reading
 
-        favoured = [*map(problem.game.point, reading.moves)] if reading else []
         is_read = reading or any(each.proven and problem.is_closed(each.enclosure) for each in settled)
         part = allowance.part(0.85, _MOST_AFTER_READING if is_read else math.inf)
-        first = self._adviser.opinion(problem, problem.mover, part, refuted, favoured, is_thorough=True)
+        bonuses = dict.fromkeys(map(problem.game.point, reading.moves if reading else ()), _BONUS)
+        if not is_read and not problem.target:
+            shares = self._whole_board.shares(problem, part.part(0.2, _MOST_ON_WHOLE_BOARD), refuted)
+            bonuses = {point: _BONUS * share for point, share in shares.items()}
+        first = self._adviser.opinion(problem, problem.mover, part, refuted, bonuses)
         target = problem.stake(first, second)
         best = problem.believed(problem.mover, target, first)
         otherwise = problem.believed(problem.mover.opponent, target, second)

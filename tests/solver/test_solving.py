@@ -14,6 +14,7 @@ from goengine.solver.opinion import Adviser
 from goengine.solver.problem import Problem
 from goengine.solver.prover import Prover
 from goengine.solver.solution import Fate, Variation
+from goengine.solver.whole_board import WholeBoardSearch
 from tests.solver.textbook import EYE_SPACES, shape
 from tests.support import ROOT, game_from_diagram, shared
 
@@ -197,6 +198,33 @@ def test_the_networks_search_tells_a_ko_from_a_clean_result(diagram, fate):
     )
 
     assert problem.believed(Colour.BLACK, problem.target, opinion).fate == fate
+
+
+def whole_board_shares(game, region, refuted=()):
+    search = WholeBoardSearch(levels_network(), 1, 1 << 22, 1, "float32")
+    problem = Problem.posed(game, game.to_move, None, region)
+    return search.shares(problem, Allowance.of(100, None, None), [*map(game.point, refuted)])
+
+
+def test_the_search_on_the_whole_board_keeps_to_the_legal_moves_of_the_region_that_are_not_refuted():
+    game = Game(9)
+    game.set_up(black=["A2", "B1", "B3"], white=["B2", "C1", "C3", "D2"])
+    game.play("b", "C2")
+
+    shares = whole_board_shares(game, "B2:D3", ["D3"])
+    wider = whole_board_shares(game, "A2:D3")
+
+    assert shares == {}
+    assert wider.keys() <= {game.point("A3"), game.point("D3")} and sum(wider.values()) == pytest.approx(1, abs=0.02)
+
+
+def test_the_search_on_the_whole_board_decides_between_moves_that_leave_every_stone_as_it_was(engine, monkeypatch):
+    game = Game(9)
+    game.set_up(black=["C3"], white=["G7"])
+    for vertex in ("D5", "E4"):
+        monkeypatch.setattr(WholeBoardSearch, "shares", lambda *_, vertex=vertex: {game.point(vertex): 1})
+
+        assert engine.solve(game, "b", region="C3:E5", visits=600).move == vertex
 
 
 def test_a_kill_in_a_narrow_enclosure_is_dropped_once_a_larger_one_has_refuted_it(engine):
