@@ -18,7 +18,7 @@ from goengine.solver.fate_evaluator import FateEvaluator
 from goengine.solver.problem import Opinion, Problem
 from goengine.solver.surroundings import Surroundings
 
-CACHE_SHARE = 0.25
+_CACHE_SHARE = 0.25
 _SURE_VISITS = 4  # A line ends where the search has looked less often than this.
 _SURE_KO = 0.5  # the share of the lines in which one player retakes a ko at once
 _MOST_KOMI = 100
@@ -33,10 +33,11 @@ _OVERRULING_PRIOR = 1000  # Moves that have this get equal visits, whatever thei
 _PRIOR_WEIGHT = 0.02  # of its logarithm, which decides between moves that are about as good
 
 
-def even_out(game: Game, evaluator: NetworkEvaluator) -> None:
+def even_out(game: Game, search: Search) -> None:
     """Set the komi so that the game is close. A network that is far ahead or behind reads carelessly."""
+    assert isinstance(search.evaluator, NetworkEvaluator)
     for _ in range(2):
-        prediction, _ = evaluator.prediction(game.position(), 0)
+        prediction, _ = search.evaluator.prediction(game.position(), 0)
         even = round(game.komi + game.to_move.sign * float(prediction.lead)) + 0.5
         game.komi = max(-_MOST_KOMI, min(even, _MOST_KOMI))
 
@@ -53,7 +54,7 @@ def search_within(search: Search, game: Game, avoid: Sequence[Avoid], allowance:
 class Adviser:
     def __init__(self, network: Network, threads: int, size: int, seed: int | None, precision: str) -> None:
         """The tree and the cache take `size` bytes."""
-        cache_size = int(size * CACHE_SHARE)
+        cache_size = int(size * _CACHE_SHARE)
         self._evaluator = FateEvaluator(network, cache_size, threads, precision)
         self._search = Search(self._evaluator, _SETTINGS, threads, size - cache_size, seed)
 
@@ -67,7 +68,7 @@ class Adviser:
     ) -> Opinion:
         """No `refuted` move is tried first. With `bonuses` for first moves, in utility, the search is thorough."""
         shown = Surroundings(problem.game, problem.survey, problem.region, mover)
-        even_out(shown.game, self._evaluator)
+        even_out(shown.game, self._search)
         self._evaluator.weights[:] = 0
         for point, weight in problem.weights.items():
             self._evaluator.weights[point - shown.shift] = weight

@@ -10,12 +10,11 @@ from goengine.board.game import Game
 from goengine.board.points import Colour, to_vertex
 from goengine.network.layers import Network
 from goengine.search.analysis import Avoid
-from goengine.search.evaluators.network import NetworkEvaluator
-from goengine.search.search import Search
+from goengine.search.factory import new_search
 from goengine.search.settings import Settings
 from goengine.search.tree import MAX_DEPTH
 from goengine.solver.allowance import Allowance
-from goengine.solver.opinion import CACHE_SHARE, even_out, search_within
+from goengine.solver.opinion import even_out, search_within
 from goengine.solver.problem import Problem
 from goengine.solver.rectangle import vertices_of
 
@@ -23,9 +22,7 @@ from goengine.solver.rectangle import vertices_of
 class WholeBoardSearch:
     def __init__(self, network: Network, threads: int, size: int, seed: int | None, precision: str) -> None:
         """The tree and the cache take `size` bytes."""
-        cache_size = int(size * CACHE_SHARE)
-        self._evaluator = NetworkEvaluator(network, cache_size, threads, precision)
-        self._search = Search(self._evaluator, Settings(), threads, size - cache_size, seed)
+        self._search = new_search(network, None, Settings(), threads, size, seed, precision=precision)
 
     def shares(self, problem: Problem, allowance: Allowance, refuted: Collection[int] = ()) -> dict[int, float]:
         """Return each first move's share of the visits. Neither player may pass or leave the region."""
@@ -33,7 +30,7 @@ class WholeBoardSearch:
         black, white = (problem.game.stones(colour) for colour in Colour)
         game.set_up(black, white, to_move=problem.mover)
         game.handicap = 0
-        even_out(game, self._evaluator)
+        even_out(game, self._search)
         outside = frozenset({*game.vertices(), "pass"}.difference(vertices_of(problem.region.points)))
         avoid = [Avoid(colour, outside, MAX_DEPTH + 1) for colour in Colour]
         avoid.append(Avoid(problem.mover, frozenset(map(to_vertex, problem.illegal(problem.mover).union(refuted)))))
