@@ -21,9 +21,9 @@ class NetworkRating:
 
 
 # The times of the built-in network, b10c128 and b10c384 are measured, and the others scaled by their arithmetic.
-# KataGo's authors rate their networks. The built-in one's Elo is derived from matches, and that of 9x9 is a guess.
+# KataGo's authors rate their networks. The built-in one's Elo is from its match with b10c128; 9x9's is a guess.
 RATINGS = {
-    BUILTIN_NAME: NetworkRating(0.0026, 9_990),
+    BUILTIN_NAME: NetworkRating(0.0026, 10_630),
     "b10c128": NetworkRating(0.0055, 11_520),
     "b15c192": NetworkRating(0.017, 12_220),
     "b20c256": NetworkRating(0.04, 12_900),
